@@ -1,0 +1,23 @@
+"""What one browser tab carries from page to page."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.cohort import Cohort
+from core.io import Source
+
+
+@dataclass
+class Workspace:
+    tumour_files: tuple[Source, ...] = ()  # what the Predict page reads
+    tumours: Cohort | None = None  # and what it read from them
+    cohort: Cohort | None = None  # loaded and filtered on the Data page
+    cohort_name: str = ""
+    label: str | None = None  # the cohort's clinical column of classes
+    sample: str | None = None  # the selected sample
+
+
+def workspace() -> Workspace:
+    """This tab's workspace."""
+    return st.session_state.setdefault("workspace", Workspace())

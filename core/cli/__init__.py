@@ -1,0 +1,43 @@
+"""The `tumorlens` command. Each sub-command is the module of its name, imported only when it runs."""
+
+import importlib
+import sys
+
+from ..errors import InputError
+
+COMMANDS = {
+    "dashboard": "Open the dashboard in a browser (the default)",
+    "inspect": "Show what a file holds, and what would be dropped",
+    "predict": "Predict each tumour's tissue of origin",
+    "compare": "Cross-validate feature sets on a labelled cohort",
+    "train": "Train a model on a labelled cohort",
+    "panel": "Design a gene panel that tells cancer types apart",
+    "metastasis": "Score metastasis potential, and test it against follow-up",
+    "call": "Call somatic SNVs from tumour and normal reads",
+    "germline": "Train or apply a germline risk model",
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input exits 2 with one message."""
+    name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["dashboard"]
+    if name in ("--help", "-h"):
+        print(_usage())
+        return
+    if name.startswith("-"):
+        name, rest = "dashboard", [name, *rest]
+    try:
+        if name not in COMMANDS:
+            raise InputError(f"There is no command '{name}'. Choose one of: {', '.join(COMMANDS)}.")
+        importlib.import_module(f".{name}", __name__).app(rest, prog_name=f"tumorlens {name}")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    return (
+        f"Usage: tumorlens [COMMAND] [--help]\n\nCommands:\n{commands}\n\n"
+        "Example: tumorlens predict tumour.vcf.gz --out predictions.tsv"
+    )

@@ -1,0 +1,21 @@
+"""`tumorlens`: start the dashboard."""
+
+import os
+import sys
+
+import typer
+
+from ..paths import PROJECT
+from .common import new_app
+
+app = new_app()
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def dashboard(context: typer.Context) -> None:
+    """Open the dashboard. Options are passed on to Streamlit.
+
+    Example: tumorlens --server.port 8600
+    """
+    # -P keeps the working folder off the import path, where a user's own `core` would shadow ours.
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", str(PROJECT / "app.py"), *context.args])

@@ -1,0 +1,138 @@
+"""The tables that every analysis starts from, joined on sample.
+
+All positions are GRCh37 and 1-based, whatever the files used. `sample` columns are categorical, and their categories
+are the samples that were assayed: a sequenced tumour with no mutation is a category without rows.
+
+mutations
+    `sample`; `chrom` (`CHROMOSOME`); `pos`; `ref` and `alt` (categorical, upper case, trimmed as in a MAF: "-" is the
+    empty allele, and an insertion's `pos` is the base before it); `effect` (`EFFECT`, missing if the file gave none);
+    `gene` (the gene whose coding exons, with 5 flanking bases, hold the position; else missing); `channel` (int8
+    position in `SBS96`, -1 if unknown or not an SNV); `vaf` and `score` (float32; allele fraction, and an impact score
+    such as CADD; NaN if unknown). Multi-base substitutions are split into SNVs. No row repeats.
+segments
+    `sample`; `chrom`; `start` and `end` (inclusive); `log2` (float32 ratio to the tumour's baseline).
+spectra
+    Counts, indexed by sample, with `SBS96` as columns.
+gene_copy_number
+    Indexed by sample, a float32 column a gene symbol: log2 ratios (discrete calls are converted); NaN if unknown.
+expression
+    Indexed by sample, a float32 column a gene, on the file's own scale.
+clinical
+    Indexed by sample. The file's columns, numeric where every value is a number, plus `patient`, `sex` ("female" or
+    "male") and `age` (years) where the file has them under any usual name.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from .errors import InputError
+from .genome import CHROMOSOME, SBS96, gene_dtype
+
+EFFECT = pd.CategoricalDtype(["noncoding", "silent", "missense", "inframe", "splice", "truncating"])
+
+
+def empty_mutations() -> pd.DataFrame:
+    """A mutation table with no rows; also the statement of its column types."""
+    dtypes = {"sample": "category", "chrom": CHROMOSOME, "pos": "int64", "ref": "category", "alt": "category"}
+    dtypes |= {"effect": EFFECT, "gene": gene_dtype(), "channel": "int8", "vaf": "float32", "score": "float32"}
+    return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in dtypes.items()})
+
+
+def empty_segments() -> pd.DataFrame:
+    """A segment table with no rows; also the statement of its column types."""
+    dtypes = {"sample": "category", "chrom": CHROMOSOME, "start": "int64", "end": "int64", "log2": "float32"}
+    return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in dtypes.items()})
+
+
+@dataclass(frozen=True)
+class FileReport:
+    """What was read from one file, what was dropped, and what the reader chose."""
+
+    name: str
+    kind: str  # mutations, segments, spectra, gene_copy_number, expression or clinical
+    format: str
+    build: str | None
+    samples: tuple[str, ...]
+    records: int
+    kept: int
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    choices: Mapping[str, str] = field(default_factory=dict)  # such as "tumour column": what was chosen, and why
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """One tumour or many: the tables described above, and the record of how they were read."""
+
+    mutations: pd.DataFrame = field(default_factory=empty_mutations)
+    segments: pd.DataFrame = field(default_factory=empty_segments)
+    spectra: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=SBS96, dtype="float32"))
+    gene_copy_number: pd.DataFrame = field(default_factory=pd.DataFrame)
+    expression: pd.DataFrame = field(default_factory=pd.DataFrame)
+    clinical: pd.DataFrame = field(default_factory=pd.DataFrame)
+    reports: tuple[FileReport, ...] = ()
+    notes: tuple[str, ...] = ()  # how the files joined, with match counts
+    failures: tuple[str, ...] = ()  # a message for each file that could not be read
+    objections: Mapping[str, str] = field(default_factory=dict)  # sample: why it is no human tumour's somatic calls
+    simulated: bool = False
+
+    @cached_property
+    def samples(self) -> pd.Index:
+        """Every sample with molecular data, in order of first appearance. Feature matrices have these rows."""
+        tables = ("mutations", "segments", "spectra", "gene_copy_number", "expression")
+        names = [name for table in tables for name in self.assayed(table).tolist()]
+        return pd.Index(dict.fromkeys([*names, *self.objections]), dtype="str", name="sample")
+
+    def assayed(self, table: str) -> pd.Index:
+        """The samples that the named table speaks for."""
+        frame = getattr(self, table)
+        return frame["sample"].cat.categories if table in ("mutations", "segments") else frame.index
+
+    def column(self, name: str) -> pd.Series:
+        """A clinical column for `samples`, found whatever its letter case."""
+        columns = list(self.clinical.columns)
+        matches = [name] if name in columns else [c for c in columns if c.casefold() == name.strip().casefold()]
+        if not matches:
+            remedy = f"Choose one of: {', '.join(columns)}." if columns else "Add a clinical table to the cohort."
+            raise InputError(f"There is no clinical column '{name}'. {remedy}")
+        return self.clinical[matches[0]].reindex(self.samples)
+
+    @cached_property
+    def patients(self) -> pd.Series:
+        """Each sample's patient, or the sample's own name where none is given. Folds keep these together."""
+        own = self.samples.to_series()
+        return self.column("patient").astype("str").fillna(own) if "patient" in self.clinical else own
+
+    def subset(self, samples: Iterable[str]) -> "Cohort":
+        """The cohort cut down to these samples. Rows keep the cohort's order, so align results by `samples`."""
+        wanted = pd.Index(list(samples), dtype="str")
+        wide = {name: getattr(self, name) for name in ("spectra", "gene_copy_number", "expression", "clinical")}
+        return replace(
+            self,
+            mutations=_rows_of(self.mutations, wanted),
+            segments=_rows_of(self.segments, wanted),
+            objections={sample: why for sample, why in self.objections.items() if sample in wanted},
+            **{name: table[table.index.isin(wanted)] for name, table in wide.items()},
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of every cell, for caching results by content."""
+        digest = hashlib.sha256(repr((self.samples.tolist(), dict(self.objections), self.simulated)).encode())
+        for name in ("mutations", "segments", "spectra", "gene_copy_number", "expression", "clinical"):
+            table = getattr(self, name)
+            digest.update(repr((list(table.columns), self.assayed(name).tolist())).encode())
+            if table.size:
+                digest.update(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
+        return digest.hexdigest()
+
+
+def _rows_of(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
+    assayed = table["sample"].cat.categories
+    kept = assayed.isin(samples)
+    rows = table[kept[table["sample"].cat.codes.to_numpy()]].reset_index(drop=True)
+    return rows.assign(sample=rows["sample"].cat.set_categories(assayed[kept]))

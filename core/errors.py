@@ -1,0 +1,5 @@
+"""The one error that users are meant to see."""
+
+
+class InputError(ValueError):
+    """A file or setting cannot be used. The message is plain text that names the file, the place and the remedy."""

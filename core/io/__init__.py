@@ -1,0 +1,5 @@
+"""Files in, tables out."""
+
+from .source import Source
+
+__all__ = ["Source"]

@@ -1,0 +1,57 @@
+"""The saved format: one safetensors file that holds arrays and a JSON manifest. Opening one runs no code."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from ..errors import InputError
+from ..output import write_file
+
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """Any trained model at rest. `kind` says which class understands the manifest and the arrays."""
+
+    kind: str
+    manifest: Mapping[str, Any]
+    arrays: Mapping[str, np.ndarray]
+
+    def to_bytes(self) -> bytes:
+        text = json.dumps({"format_version": FORMAT_VERSION, "kind": self.kind, "model": self.manifest})
+        arrays = {name: np.asarray(array, order="C") for name, array in self.arrays.items()}
+        return safetensors.numpy.save({**arrays, _MANIFEST: np.frombuffer(text.encode(), np.uint8)})
+
+    def write(self, path: Path) -> None:
+        write_file(path, self.to_bytes())
+
+    @classmethod
+    def from_bytes(cls, content: bytes, *kinds: str, name: str) -> "SavedModel":
+        """Open the file called `name`, which must hold a model of one of these kinds."""
+        try:
+            arrays = safetensors.numpy.load(content)
+            header = json.loads(arrays.pop(_MANIFEST).tobytes())
+            version, kind, manifest = int(header["format_version"]), header["kind"], header["model"]
+        except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"{name} is not a TumorLens model, or is damaged. Save or copy it again.") from error
+        if version > FORMAT_VERSION:
+            raise InputError(f"{name} was saved by a newer TumorLens (format {version}). Upgrade to open it.")
+        if kind not in kinds:
+            raise InputError(f"{name} is a {kind} model. Give a {' or '.join(kinds)} model here.")
+        return cls(kind, manifest, arrays)
+
+    @classmethod
+    def read(cls, path: Path, *kinds: str) -> "SavedModel":
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot open the model {path}: {error.strerror}. Check the path.") from error
+        return cls.from_bytes(content, *kinds, name=path.name)
