@@ -32,7 +32,7 @@ def write_file(path: Path, content: bytes | str) -> None:
 
 
 def to_tsv(table: pd.DataFrame) -> str:
-    """A table as TSV, without its index. Booleans are true/false; text that looks like a formula gains an apostrophe."""
+    """A table as TSV, without its index. Booleans are true/false; text like a formula gains an apostrophe."""
     cells = table.rename(columns=_as_text)
     for position, dtype in enumerate(table.dtypes):
         if pd.api.types.is_bool_dtype(dtype):

@@ -34,7 +34,11 @@ def progress_bar() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn(), progress.TimeElapsedColumn()
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TimeElapsedColumn(),
+    )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda share, message: bar.update(task, completed=share, description=message)

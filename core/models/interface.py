@@ -1,0 +1,38 @@
+"""What `predict` asks of any tissue-of-origin model."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import pandas as pd
+
+from ..cohort import Cohort
+from .profiles import Profiles
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A model's answer for each of a cohort's samples."""
+
+    probabilities: pd.DataFrame  # a column a class; a row of NaN where the model declines
+    confident: pd.Series
+    inputs_used: pd.Series  # names from `features.inputs.INPUTS`, joined by " + "
+    notes: pd.Series  # why it declined, or what to bear in mind; "" if nothing
+
+
+class TissueModel(Protocol):
+    @property
+    def description(self) -> str:
+        """One plain sentence on what the model is and what it was trained on."""
+
+    @property
+    def profiles(self) -> Profiles:
+        """Class averages from its training cohort."""
+
+    def score(self, cohort: Cohort) -> Scores:
+        """Score every sample, declining those that lack an input the model needs or enough evidence."""
+
+    def evidence(self, tumour: Cohort, label: str) -> pd.Series:
+        """For a cohort of one sample: by feature name, how much each spoke for (+) or against (-) the class."""
+
+    def precision(self, label: str, inputs_used: str) -> float | None:
+        """The share of out-of-fold calls of this class that were right, if it was measured."""
