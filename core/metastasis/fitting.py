@@ -1,0 +1,57 @@
+"""One fit from end to end: features, ranks and estimator, all learnt from the training rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .blend import RidgeBlend
+from .inputs import Learnt
+from .methods import make_estimator
+from .ranks import TypeRanks
+from .study import Design, Study
+from .weights import Weights
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    score: np.ndarray  # of every sample, in standard deviations of the training scores
+    features: pd.Index
+    ranked: np.ndarray  # every sample's features as the estimator saw them
+    ranks: TypeRanks
+    learnt: Learnt
+    weights: Weights | None  # they give `score` from `ranked`; trees have none
+    estimator: Any
+
+
+def fit(study: Study, design: Design, training: np.ndarray, *, reference: np.ndarray | None = None) -> Fit:
+    """Learn from the `training` rows and score all rows. Ranks come from the `reference` rows, by default the same."""
+    types, positive = type_codes(study.people), study.people["positive"].to_numpy()
+    features, learnt = study.matrix.build(training)
+    ranks, ranked = TypeRanks.fit_transform(features.to_numpy(), types, training if reference is None else reference)
+    estimator = make_estimator(design.method, design.settings, design.seed)
+    x = ranked if training.all() else ranked[training]
+    weights: Weights | None = None
+    if isinstance(estimator, RidgeBlend):
+        weights = estimator.fit(x, positive[training], types[training]).weights_
+    elif hasattr(estimator.fit(x, positive[training]), "coef_"):
+        weights = Weights.linear(estimator.coef_)
+    score = weights.score(ranked, types) if weights else estimator.predict_proba(ranked)[:, 1]
+    centre, spread = score[training].mean(), score[training].std() or 1.0
+    weights = weights.standardised(centre, spread) if weights else None
+    return Fit((score - centre) / spread, features.columns, ranked, ranks, learnt, weights, estimator)
+
+
+def type_codes(people: pd.DataFrame) -> np.ndarray:
+    """Each sample's type as its place among the sorted types."""
+    return pd.factorize(people["group"], sort=True)[0]
+
+
+def term_weights(fitted: Fit, people: pd.DataFrame) -> pd.Series:
+    """Each feature's and product's weight, averaged over the patients' types. Empty for trees."""
+    if (weights := fitted.weights) is None:
+        return pd.Series(dtype=float)
+    shares = np.bincount(type_codes(people))[: len(weights.by_type)] / len(people)
+    products = [f"{fitted.features[first]} × {fitted.features[second]}" for first, second in weights.pairs]
+    return pd.Series([*(weights.shared + shares @ weights.by_type), *weights.of_pairs], [*fitted.features, *products])

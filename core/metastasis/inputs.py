@@ -1,0 +1,94 @@
+"""The matrix that a method learns from: expression on any scale, or DNA feature sets."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..cohort import Cohort
+from ..errors import InputError
+from ..features.inputs import available_inputs
+from ..features.registry import FEATURE_SETS
+
+EXPRESSION = "expression"
+USUAL_DNA = ("OGM", "TYPES", "BURDEN", "CNA", "MS96")
+USUAL_COVERAGE = 0.8  # a usual set is used if it covers this share of the samples that the best-covered one does
+LINEAR_ABOVE = 100.0  # logarithms and z-scores never reach this with nothing below zero
+MIN_GENES_FOR_DEPTH = 20
+MIN_MEASURED_SHARE = 0.5
+
+Learnt = Mapping[str, Mapping[str, np.ndarray]]  # for each feature set, what it learnt from training samples
+
+
+def coverage(cohort: Cohort) -> pd.DataFrame:
+    """Samples by `EXPRESSION` and the DNA feature sets: true where the sample has what that input needs."""
+    available = available_inputs(cohort)
+    covered = {name: available[list(entry.needs)].all(axis=1) for name, entry in FEATURE_SETS.items()}
+    measured = pd.Series(np.isfinite(cohort.expression.to_numpy()).sum(axis=1), cohort.expression.index)
+    enough = (measured > 0) & (measured >= MIN_MEASURED_SHARE * measured.median())
+    return pd.DataFrame({EXPRESSION: enough.reindex(cohort.samples, fill_value=False), **covered})
+
+
+def choose_inputs(covered: pd.DataFrame, wanted: Sequence[str] = ()) -> tuple[str, ...]:
+    """The `wanted` inputs, checked; by default expression if most samples have it, else the usual DNA sets."""
+    counts = covered.sum()
+    if not wanted:
+        dna = counts[list(USUAL_DNA)]
+        if not counts[EXPRESSION] and not dna.any():
+            raise InputError("There is nothing to learn from. Add an expression matrix, mutations or segments.")
+        if 2 * counts[EXPRESSION] >= dna.max():
+            return (EXPRESSION,)
+        return tuple(dna.index[dna >= USUAL_COVERAGE * dna.max()])
+    possible = {name.casefold(): name for name in counts.index[counts > 0]}
+    for name in wanted:
+        if name.casefold() not in possible:
+            raise InputError(f"This cohort cannot give the features '{name}'. It can: {', '.join(possible.values())}.")
+    return tuple(dict.fromkeys(possible[name.casefold()] for name in wanted))
+
+
+def expression_values(expression: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
+    """A copy with sequencing depth removed if the scale is linear (counts, TPM), and whether it was."""
+    values = np.array(expression, np.float32, order="C")
+    values[np.isinf(values)] = np.nan
+    wide = values.shape[1] >= MIN_GENES_FOR_DEPTH
+    linear = bool(wide and np.nanmin(values) >= 0 and np.nanmax(values) > LINEAR_ABOVE)
+    if linear:
+        for row in values:
+            if len(detected := np.sort(row[row > 0])):
+                row *= 1000 / detected[3 * len(detected) // 4]
+    return pd.DataFrame(values, expression.index, expression.columns, copy=False), linear
+
+
+def dna_features(cohort: Cohort, name: str, learnt: Learnt) -> pd.DataFrame:
+    """One feature set for every sample of the cohort."""
+    return FEATURE_SETS[name].compute(cohort, **learnt.get(name, {}))
+
+
+class Matrix:
+    """The features of some samples. Sets that learn, such as hotspots, are made afresh for each training set."""
+
+    def __init__(self, cohort: Cohort, samples: pd.Index, inputs: Sequence[str]) -> None:
+        self.samples, self.inputs, self.linear = samples, inputs, False
+        self._fixed: dict[str, pd.DataFrame] = {}
+        self._cohort = cohort if tuple(inputs) == (EXPRESSION,) else cohort.subset(samples)
+        for name in inputs:
+            if name == EXPRESSION:
+                self._fixed[name], self.linear = expression_values(cohort.expression.reindex(samples))
+            elif FEATURE_SETS[name].learn is None:
+                self._fixed[name] = dna_features(self._cohort, name, {}).reindex(samples)
+
+    def build(self, training: np.ndarray) -> tuple[pd.DataFrame, Learnt]:
+        """Every sample's features, with what was learnt from the `training` rows."""
+        blocks, learnt = dict(self._fixed), {}
+        for name in self.inputs:
+            if name not in blocks:
+                learnt[name] = FEATURE_SETS[name].transformer().fit(self._cohort.subset(self.samples[training])).learnt_
+                blocks[name] = dna_features(self._cohort, name, learnt).reindex(self.samples)
+        return join_blocks({name: blocks[name] for name in self.inputs}), learnt
+
+
+def join_blocks(blocks: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The inputs side by side. Beside DNA, a gene's expression is named so, to tell it from the gene's mutation."""
+    if len(blocks) == 1:
+        return next(iter(blocks.values()))
+    return pd.concat([b.add_suffix(f" {EXPRESSION}") if n == EXPRESSION else b for n, b in blocks.items()], axis=1)
