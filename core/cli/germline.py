@@ -1,0 +1,114 @@
+"""`tumorlens germline`: train a germline risk model, or apply one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .common import CohortPaths, Label, Seed, new_app, progress_bar, tell
+
+if TYPE_CHECKING:
+    from ..germline import People
+
+app = new_app()
+
+
+@app.callback()
+def germline() -> None:
+    """Germline cancer risk from co-mutated gene pairs. No model ships: train on your own cases and controls.
+
+    \b
+    Example:
+      tumorlens germline train cohort/ --label status --control control --out risk.model
+      tumorlens germline predict new_people/ --model risk.model --out risk.tsv
+    """
+
+
+@app.command()
+def train(
+    cohort: CohortPaths,
+    label: Label,
+    control: Annotated[str, typer.Option(help="The label of people without cancer.")],
+    out: Annotated[Path, typer.Option(help="Where to write the model.")],
+    method: Annotated[str, typer.Option(help="all-pairs, or paper for eTumorRisk as published.")] = "all-pairs",
+    hallmarks: Annotated[Path | None, typer.Option(help="Search only these genes.")] = None,
+    interactions: Annotated[Path | None, typer.Option(help="Also search genes linked to three hallmark genes.")] = None,
+    match_on: Annotated[list[str] | None, typer.Option(help="Also match on this column, such as a batch.")] = None,
+    match: Annotated[bool, typer.Option(help="Match cases and controls, and refuse confounded types.")] = True,
+    depths: Annotated[bool, typer.Option(help="Keep only VCF calls in 45-55% or at least 90% of reads.")] = True,
+    resamples: Annotated[int, typer.Option(help="Resampled networks, for the paper's method.")] = 2500,
+    tables: Annotated[Path | None, typer.Option(help="A folder for the pairs, checks and held-out results.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Train on annotated germline VCFs or a person x gene matrix, with a table of labels.
+
+    \b
+    Example:
+      tumorlens germline train cohort/ --label status --control control --out risk.model --tables checks/
+    """
+    from .. import germline
+    from ..output import write_table
+    from ..progress import stage
+
+    settings = germline.Settings(method, match, tuple(match_on or ()), resamples, seed)
+    genes = germline.load_hallmarks(hallmarks, interactions)
+    with progress_bar() as progress:
+        columns = (label, *settings.match_on)
+        people = germline.load_people(cohort, use_depths=depths, clinical=columns, progress=stage(progress, 0, 0.2))
+        result = germline.train(
+            people, label, control, genes=genes, settings=settings, progress=stage(progress, 0.2, 1)
+        )
+    model = result.model
+    if tables:
+        write_table(tables / "pairs.tsv", model.all_pairs())
+        write_table(tables / "confounding.tsv", result.confounding)
+        write_table(tables / "performance.tsv", result.performance.types)
+        write_table(tables / "held_out.tsv", result.held_out)
+    germline.save_model(model, out)
+    _tell_reading(people)
+    for line in (model.description, *model.notes):
+        tell(line)
+    for row in result.confounding.itertuples():
+        tell(
+            f"{row.cancer_type}: population structure alone gives AUC {row.structure_auc:.2f} and variant count "
+            f"{row.count_auc:.2f}; compared {row.matched_cases:,} cases with {row.matched_controls:,} controls."
+        )
+        why = model.withheld.get(row.cancer_type)
+        tell(f"  No risk calls. {why}" if why else f"  {len(model.pairs(row.cancer_type)):,} gene pairs.")
+    if model.types:
+        tell(f"Held out: {result.performance}. Plain logistic model: AUC {result.performance.logistic_auc:.3f}.")
+    tell(f"Wrote {out}." if model.types else f"Wrote {out}, which will flag nobody.")
+
+
+@app.command()
+def predict(
+    cohort: CohortPaths,
+    model: Annotated[Path, typer.Option(help="A model from `germline train`.")],
+    out: Annotated[Path, typer.Option(help="Where to write the table, a row a person.")],
+) -> None:
+    """Score people with a trained model. For research, not diagnosis.
+
+    \b
+    Example:
+      tumorlens germline predict new_people/ --model risk.model --out risk.tsv
+    """
+    from .. import germline
+    from ..output import write_table
+
+    trained = germline.load_model(model)
+    with progress_bar() as progress:
+        people = germline.load_people(cohort, use_depths=trained.use_depths, progress=progress)
+    results = trained.predict(people)
+    write_table(out, results)
+    _tell_reading(people)
+    tell(trained.description)
+    for name, why in trained.withheld.items():
+        tell(f"No risk calls for {name}. {why}")
+    if trained.types and (unusual := (~results["like_controls"]).sum()):
+        tell(f"No call for {unusual:,} people who are unlike the training controls.")
+    tell(f"Flagged {results['high_risk'].sum():,} of {len(results):,} people. Wrote {out}.")
+
+
+def _tell_reading(people: "People") -> None:
+    for line in people.report:
+        tell(line)

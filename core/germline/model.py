@@ -1,0 +1,148 @@
+"""A trained risk model: scoring people, and the pairs behind a score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..io.columns import listed
+from .classifier import Classifier
+from .people import People
+from .search import SINGLE_Z
+from .settings import Settings
+from .weights import STATES, states
+
+MAX_UNMEASURED = 0.02  # of the background genes
+UNUSUAL = "No call: unlike the training controls in ancestry, variant count or gene coverage."
+
+
+@dataclass(frozen=True, eq=False)
+class RiskModel:
+    genes: tuple[str, ...]
+    classifier: Classifier
+    cutoffs: Mapping[str, float]
+    withheld: Mapping[str, str]  # type: why it makes no calls
+    label: str
+    control: str
+    sizes: Mapping[str, int]  # training people with each label
+    settings: Settings
+    use_depths: bool
+    simulated: bool
+    notes: tuple[str, ...]
+
+    @property
+    def types(self) -> list[str]:
+        """The types that the model can call."""
+        return list(self.classifier.scorers)
+
+    @property
+    def description(self) -> str:
+        """The data and settings in one sentence."""
+        sizes = ", ".join(f"{count:,} {name}" for name, count in self.sizes.items())
+        resamples = f", {self.settings.resamples:,} resamples" if self.settings.method == "paper" else ""
+        return (
+            f"Trained on {'SIMULATED people: ' if self.simulated else ''}{sizes}; {len(self.genes):,} genes; "
+            f"method {self.settings.method}{resamples}; {'matched' if self.settings.match else 'NOT matched'}; "
+            f"seed {self.settings.seed}."
+        )
+
+    def predict(self, people: People) -> pd.DataFrame:
+        """A row a person: `sample`, `high_risk`, `cancer_type`, `score`, `like_controls`, `note`, each `score_TYPE`."""
+        mutated = self._align(people)
+        table = result_table(self.classifier, mutated, self.classifier.scores(mutated), self.cutoffs, people.samples)
+        if not self.types:
+            table["note"] = "No call. " + " ".join(dict.fromkeys(self.withheld.values()))
+        cautions = [
+            *(["Trained on simulated people."] if self.simulated else []),
+            *([] if self.settings.match else ["Trained without matching: this may be ancestry or batch."]),
+        ]
+        return table.assign(note=(table["note"] + " " + " ".join(cautions)).str.strip())
+
+    def pairs(self, cancer_type: str) -> pd.DataFrame:
+        """A type's network, a row a pair, strongest first. `side` says which group has the genes together more."""
+        pairs = self.classifier.scorers[cancer_type].pairs
+        names = np.array(self.genes, object)[pairs.genes]
+        return pd.DataFrame(
+            {
+                "cancer_type": cancer_type,
+                "gene_a": names[:, 0],
+                "gene_b": names[:, 1],
+                "side": np.where(pairs.z > 0, "cases", "controls"),
+                "z": pairs.z,
+                "share_of_cases": pairs.shares[:, 0],
+                "share_of_controls": pairs.shares[:, 1],
+                "genes_differing_singly": (np.abs(pairs.gene_z) > SINGLE_Z).sum(axis=1),
+            }
+        )
+
+    def all_pairs(self) -> pd.DataFrame:
+        """`pairs` for every type."""
+        tables = [self.pairs(name) for name in self.types]
+        return (
+            pd.concat(tables, ignore_index=True)
+            if tables
+            else pd.DataFrame(columns=["cancer_type", "gene_a", "gene_b", "side"])
+        )
+
+    def explain(self, people: People, sample: str, cancer_type: str) -> pd.DataFrame:
+        """The pairs behind one person's score for a type, with the evidence for the type first."""
+        if sample not in people.samples:
+            raise InputError(f"There is no sample '{sample}'. The samples are: {listed(people.samples.tolist())}.")
+        mutated = self._align(people.subset(people.samples == sample))
+        scorer = self.classifier.scorers[cancer_type]
+        table = self.pairs(cancer_type)[["gene_a", "gene_b", "share_of_cases", "share_of_controls"]]
+        table.insert(2, "mutated", np.array(STATES)[states(scorer.pairs, mutated)[:, 0]])
+        table.insert(3, "evidence", scorer.evidence(mutated)[:, 0])
+        return table[table["evidence"] != 0].sort_values("evidence", ascending=False, ignore_index=True)
+
+    def _align(self, people: People) -> np.ndarray:
+        """These people's variants in the model's genes, a row a gene."""
+        genes = pd.Index(self.genes)
+        rows = people.carriers.columns.get_indexer(genes)
+        mutated = people.mutated[rows]
+        absent = rows < 0
+        mutated[absent] = False
+        if absent.all():
+            raise InputError(
+                f"The cohort has none of the model's genes, such as {listed(list(genes))}. Check the symbols."
+            )
+        if people.from_vcf or not self.types:
+            return mutated
+        background = self.classifier.background
+        panels = [
+            *self.classifier.scorers.values(),
+            *(duel.networks for duel in self.classifier.duels if duel.networks),
+        ]
+        needed = np.concatenate([panel.pairs.genes.ravel() for panel in panels])
+        if absent[background.genes].sum() > MAX_UNMEASURED * len(background.genes):
+            needed = np.append(needed, background.genes)
+        if missing := genes[np.unique(needed[absent[needed]])].tolist():
+            raise InputError(
+                f"The matrix has no complete column for {len(missing):,} genes that the model needs: {listed(missing)}. "
+                "A gene that was not measured cannot count as unmutated. Add them, or train without them."
+            )
+        return mutated
+
+
+def result_table(
+    classifier: Classifier,
+    mutated: np.ndarray,
+    scores: Mapping[str, np.ndarray],
+    cutoffs: Mapping[str, float],
+    samples: pd.Index,
+) -> pd.DataFrame:
+    """Calls and scores in the form of `RiskModel.predict`. With no type to call, every score is 0: no evidence."""
+    calls, usual = classifier.call(mutated, scores, cutoffs), classifier.background.is_usual(mutated)
+    return pd.DataFrame(
+        {
+            "sample": samples,
+            "high_risk": calls != "",
+            "cancer_type": pd.array(calls, "str"),
+            "score": np.max(list(scores.values()), axis=0) if scores else 0.0,
+            "like_controls": usual,
+            "note": np.where(usual, "", UNUSUAL),
+            **{f"score_{name}": values for name, values in scores.items()},
+        }
+    )

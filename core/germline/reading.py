@@ -1,0 +1,171 @@
+"""A folder, archive or list of files as `People`. Each file is recognised by its content."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..io import Source, expand
+from ..io.barcodes import match_names
+from ..io.clinical import read_clinical
+from ..io.columns import listed
+from ..io.source import Readable, Unrecognised, first_bytes, text_lines
+from ..io.table import Table, open_table
+from ..progress import Progress, silent
+from .matrix import MIN_GENES, gene_columns, read_matrix
+from .part import Part
+from .people import People
+from .vcf import read_vcf
+
+MAX_CELLS = 10**9  # people times genes
+PARALLEL_BYTES = 20 * 10**6  # less than this is read sooner than workers start
+
+
+def load_people(
+    files: Iterable[Readable] | Readable,
+    *,
+    use_depths: bool = True,
+    clinical: Collection[str] = (),
+    progress: Progress = silent,
+) -> People:
+    """Read annotated germline VCFs or person x gene matrices, and any tables about the same people.
+
+    `clinical` names columns of a matrix that are not genes, for when they hold numbers under an unusual name.
+    """
+    progress(0, "Reading the files")
+    vcfs, parts, tables, frames, notes = [], [], [], [], []
+    for source in expand(files):
+        try:
+            if _is_vcf(source):
+                vcfs.append(source)
+            elif places := gene_columns(table := _open(source), clinical):
+                part, frame = read_matrix(table, places)
+                parts.append(part)
+                frames.append(frame)
+            else:
+                tables.append(table)
+        except Unrecognised as error:
+            if not source.name.endswith((".tbi", ".csi")):
+                notes.append(f"Skipped: {str(error).partition('. Give')[0].rstrip('.')}.")
+    parts += _read_vcfs(vcfs, use_depths, progress)
+    if not parts:
+        raise InputError(
+            "Found no germline variants. Give annotated germline VCFs, or a matrix with a row a person and a 0/1 "
+            f"column for each of {MIN_GENES} or more genes. {' '.join(notes[:3])}".strip()
+        )
+    carriers, dropped = _combine(parts)
+    for table in tables:
+        try:
+            frames.append(_clinical(table, carriers.index, notes))
+        except Unrecognised:
+            notes.append(f"Skipped {table.name}: it is no gene matrix, and names none of the people.")
+    return People(
+        carriers,
+        _join(frames, carriers.index),
+        from_vcf=len(vcfs) == len(parts),
+        use_depths=use_depths,
+        dropped=dict(+dropped),
+        notes=(*notes, *_vcf_notes([part for part in parts if part.measured is None])),
+        simulated=any(part.simulated for part in parts) or any(table.simulated for table in tables),
+    )
+
+
+def _is_vcf(source: Source) -> bool:
+    if first_bytes(source, 4) == b"BCF\2":
+        raise InputError(f"{source.name} is a BCF. Convert it with `bcftools view -Oz`.")
+    with suppress(Unrecognised):  # a workbook is not text
+        first = next((line for line in text_lines(source) if line.strip()), "")
+        return first.startswith(("##fileformat=VCF", "##INFO", "##FORMAT", "#CHROM"))
+    return False
+
+
+def _open(source: Source) -> Table:
+    table = open_table(source)
+    if table.layout.headerless or table.columns.has("chrom", "pos"):
+        raise InputError(
+            f"{source.name} lists positions, as somatic mutation and segment tables do. "
+            "Give annotated germline VCFs or a person x gene matrix."
+        )
+    return table
+
+
+def _read_vcfs(sources: list[Source], use_depths: bool, progress: Progress) -> list[Part]:
+    from joblib import Parallel, delayed
+
+    workers = -1 if len(sources) > 1 and sum(source.size for source in sources) > PARALLEL_BYTES else 1
+    parts = []
+    for part in Parallel(workers, return_as="generator")(delayed(read_vcf)(source, use_depths) for source in sources):
+        parts.append(part)
+        progress(len(parts) / len(sources), "Reading VCFs")
+    return parts
+
+
+def _combine(parts: list[Part]) -> tuple[pd.DataFrame, Counter[str]]:
+    """One matrix. A person may span files, as with a VCF a chromosome. A gene must be measured in everyone."""
+    samples = pd.Index(dict.fromkeys(name for part in parts for name in part.samples), dtype=object)
+    genes = pd.Index(sorted({name for part in parts for name in part.genes}), dtype=object)
+    if not len(genes):
+        raise InputError("No record has a loss of function or a damaging prediction. Check the VCFs' annotation.")
+    if len(samples) * len(genes) > MAX_CELLS:
+        raise InputError(
+            f"{len(samples):,} people by {len(genes):,} genes is past the limit of {MAX_CELLS:,} cells. Split the people."
+        )
+    mutated, measured = np.zeros((2, len(genes), len(samples)), bool)
+    for part in parts:
+        rows, columns = genes.get_indexer(part.genes), samples.get_indexer(part.samples)
+        # People from one file usually lie side by side, and a slice is much faster to fill.
+        block = (rows, slice(columns[0], columns[-1] + 1)) if (np.diff(columns) == 1).all() else np.ix_(rows, columns)
+        mutated[block] |= part.mutated
+        if part.measured is None:
+            measured[:, columns] = True
+        else:
+            measured[block] |= part.measured
+    complete = measured.all(axis=1)
+    if not complete.any():
+        raise InputError(
+            "Every gene is blank or absent for someone. Write 0 where a gene was measured and has no variant."
+        )
+    dropped = sum((part.dropped for part in parts), Counter({"genes not measured in everyone": int((~complete).sum())}))
+    index = pd.Index(samples, dtype="str", name="sample")
+    return pd.DataFrame(mutated[complete].T, index, genes[complete].astype("str"), copy=False), dropped
+
+
+def _clinical(table: Table, samples: pd.Index, notes: list[str]) -> pd.DataFrame:
+    part = read_clinical(table, samples.tolist())
+    names = samples.to_series()
+    names = names.where(
+        samples.isin(part.table.index), names.map(match_names(samples.tolist(), part.table.index.tolist(), shared=True))
+    )
+    found = int(names.isin(part.table.index).sum())
+    if found < max(len(samples), len(part.table)):
+        notes.append(
+            f"{table.name}: {found:,} of its {len(part.table):,} rows match the {len(samples):,} people with variants."
+        )
+    notes.extend(f"{table.name}: {warning}" for warning in part.warnings)
+    return part.table.reindex(names).set_axis(samples)
+
+
+def _join(frames: list[pd.DataFrame], samples: pd.Index) -> pd.DataFrame:
+    """Tables may share columns, as when cases and controls are listed apart, but must not contradict each other."""
+    columns: dict[str, pd.Series] = {}
+    for name, column in (item for frame in frames for item in frame.reindex(samples).items()):
+        known = columns.get(name, column)
+        if (clash := known.notna() & column.notna() & (known.astype(object) != column.astype(object))).any():
+            raise InputError(f"Two tables disagree on '{name}' for {listed(samples[clash])}. Remove or mend one.")
+        columns[name] = known.astype(object).where(known.notna(), column.astype(object)).infer_objects()
+    return pd.DataFrame(columns, samples)
+
+
+def _vcf_notes(parts: list[Part]) -> list[str]:
+    notes, predictors = [], {part.predictors for part in parts}
+    if frozenset() in predictors:
+        notes.append("A VCF has no SIFT, PolyPhen or MutationTaster field, so only its losses of function count.")
+    if len(predictors) > 1:
+        notes.append("The VCFs carry different predictors, which is a batch effect. Annotate them all in one way.")
+    files = Counter(name for part in parts for name in part.samples)
+    if merged := [name for name, count in files.items() if count > 1]:
+        notes.append(f"Merged the variants of people who are in several VCFs: {listed(merged)}.")
+    return notes

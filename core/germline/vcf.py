@@ -1,0 +1,142 @@
+"""An annotated germline VCF as a person x gene table."""
+
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+
+from ..errors import InputError
+from ..io.source import SIMULATED_MARK, Source, text_blocks
+from .annotation import Annotation
+from .genotypes import CARRIED, LOW, MISSING, OUTSIDE, call_states, depth_fields
+from .part import Part
+
+MIN_CALLS_TO_JUDGE = 20
+_SOMATIC_HEADER = re.compile(
+    r"##(?:tumou?r_sample=|source[^=]*=.*(?:mutect|muse\b|somatic|caveman)|content=.*somatic)", re.IGNORECASE
+)
+_SOMATIC_RECORD = re.compile(rb"(?:^|;)(?:SOMATIC|SS=2|STATUS=\w*Somatic)(?:;|$)")
+_CODING = re.compile(rb"missense|nonsynonymous|frame|stop|start|splic|protein_altering|ablation")
+_INFO = re.compile(r'##INFO=<ID=([^,>]+)[^"]*"?([^"]*)')
+_PLACEHOLDER = re.compile(r"sample_?\d?|normal|germline|blood|unknown|default|unnamedsample", re.IGNORECASE)
+_ANNOTATE = "Annotate germline calls with VEP (--vcf --symbol --sift b --polyphen b), SnpEff or ANNOVAR."
+
+
+def read_vcf(source: Source, use_depths: bool) -> Part:
+    """Read one file line by line. Only records with a functional allele have their sample columns parsed."""
+    lines = enumerate((line for block in text_blocks(source) for line in block.splitlines()), 1)
+    header, samples = _read_header(source.name, lines)
+    annotation = Annotation({found[1]: found[2] for line in header if (found := _INFO.match(line))})
+    if not annotation.usable:
+        raise InputError(f"{source.name} is not annotated: its header names no CSQ, ANN or ANNOVAR field. {_ANNOTATE}")
+    reader = _Records(source.name, len(samples), annotation, use_depths)
+    for number, line in lines:
+        reader.read(number, line)
+    reader.check()
+    mutated = np.array(list(reader.genes.values()), bool).reshape(-1, len(samples))
+    simulated = any(SIMULATED_MARK in line.casefold() for line in header)
+    return Part(
+        samples, list(reader.genes), mutated, simulated, predictors=annotation.predictors, dropped=reader.dropped
+    )
+
+
+def _read_header(name: str, lines: Iterator[tuple[int, bytes]]) -> tuple[list[str], list[str]]:
+    header: list[str] = []
+    for _, line in lines:
+        header.append(line.decode().strip())
+        if header[-1] and not header[-1].startswith("##"):
+            break
+    if not header or not header[-1].startswith("#CHROM\t"):
+        raise InputError(f"{name} has no tab-separated #CHROM line after its header. Export the VCF again.")
+    samples = header[-1].split("\t")[9:]
+    if evidence := next((line for line in header if _SOMATIC_HEADER.match(line)), None):
+        raise _somatic(name, f"its header has {evidence[:60]}")
+    if {"TUMOR", "TUMOUR"} & {sample.upper() for sample in samples}:
+        raise _somatic(name, "it has a tumour column")
+    if not samples:
+        raise InputError(
+            f"{name} has no sample columns, as with a list of sites or of somatic calls. "
+            "Give an annotated germline VCF with genotypes."
+        )
+    if repeated := [sample for sample, count in Counter(samples).items() if count > 1]:
+        raise InputError(f"{name} has two columns for the sample '{repeated[0]}'. Rename or remove one.")
+    if len(samples) == 1 and _PLACEHOLDER.fullmatch(samples[0]):
+        samples = [re.sub(r"(\.(vcf|b?gz|bz2|xz))+$", "", PurePath(name).name, flags=re.IGNORECASE)]
+    return header, samples
+
+
+def _somatic(name: str, evidence: str) -> InputError:
+    return InputError(
+        f"{name} holds somatic calls: {evidence}. Germline risk needs inherited variants, called from blood or other "
+        "normal tissue. For a tumour, use the Predict page or `tumorlens predict`."
+    )
+
+
+class _Records:
+    """Adds up one file's records."""
+
+    def __init__(self, name: str, people: int, annotation: Annotation, use_depths: bool) -> None:
+        self.name, self.people, self.annotation, self.use_depths = name, people, annotation, use_depths
+        self.genes: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(people, bool))
+        self.dropped: Counter[str] = Counter()
+        self.states = np.zeros(MISSING + 1, int)
+        self.records = 0
+        self.annotated = False
+
+    def read(self, number: int, line: bytes) -> None:
+        if not line.strip():
+            return
+        cells = line.split(b"\t", 9)
+        if len(cells) < 10 or cells[9].count(b"\t") != self.people - 1:
+            raise InputError(
+                f"{self.name}, line {number:,}: the header has {self.people + 9:,} columns and this line "
+                f"{line.count(9) + 1:,}. The file may be cut short; copy or export it again."
+            )
+        self.records += 1
+        info = cells[7]
+        if (b"SOMATIC" in info or b"SS=2" in info or b"Somatic" in info) and _SOMATIC_RECORD.search(info):
+            raise _somatic(self.name, f"line {number:,} is marked as somatic")
+        self.annotated = self.annotated or self.annotation.is_in(info.decode())
+        if cells[6] not in (b"PASS", b"."):
+            self.dropped["records that failed a filter"] += 1
+        elif reason := self._add(number, cells):
+            self.dropped[reason] += 1
+
+    def _add(self, number: int, cells: list[bytes]) -> str:
+        """Count a record's carriers, or say why it has none."""
+        if not _CODING.search(cells[7]):
+            return "records that change no protein"
+        ref, alts, info, keys = (cells[column].decode() for column in (3, 4, 7, 8))
+        effects = list(self.annotation.effects(ref, alts.split(","), info))
+        functional = {(effect.allele, effect.gene) for effect in effects if effect.functional}
+        if not functional:
+            return "records that no predictor calls damaging" if effects else "records that change no protein"
+        layout = keys.split(":")
+        gt = layout.index("GT") if "GT" in layout else -1
+        depths = depth_fields(layout) if self.use_depths or gt < 0 else (-1, -1)
+        if gt < 0 and depths[0] < 0:
+            raise InputError(f"{self.name}, line {number:,}: FORMAT has neither GT nor AD. Give germline genotypes.")
+        text, alleles = np.frombuffer(cells[9] + b"\t", np.uint8), {allele for allele, _ in functional}
+        for allele in alleles - {None}:
+            states = call_states(text, self.people, allele, gt, *depths)
+            self.states += np.bincount(states, minlength=len(self.states))
+            for gene in (gene for own, gene in functional if own == allele):
+                self.genes[sys.intern(gene)] |= states == CARRIED
+        return "records whose annotation fits no single allele (split them first)" if None in alleles else ""
+
+    def check(self) -> None:
+        """Refuse a file that turned out to be empty, unannotated or somatic, and count the calls that were left out."""
+        if not self.records:
+            raise InputError(f"{self.name} has a header and no variants. Check the step that wrote it.")
+        if not self.annotated:
+            raise InputError(
+                f"{self.name} is not annotated: no record has the field that its header names. {_ANNOTATE}"
+            )
+        calls = self.states[[CARRIED, OUTSIDE, LOW]].sum()
+        if calls >= MIN_CALLS_TO_JUDGE and self.states[LOW] > calls / 2:
+            raise _somatic(self.name, f"{self.states[LOW] / calls:.0%} of its calls are in under a third of the reads")
+        self.dropped["calls outside the allele-fraction windows"] += int(self.states[[OUTSIDE, LOW]].sum())
+        self.dropped["missing genotypes, taken as no variant"] += int(self.states[MISSING])
