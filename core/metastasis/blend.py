@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, logit
+from sklearn.utils.extmath import randomized_svd
 
 from ..errors import InputError
 from .base import PositiveUnlabelled
@@ -29,8 +30,10 @@ class RidgeBlend(PositiveUnlabelled):
 
     Parameters
     ----------
-    penalties : ridge penalties to choose from by cross-validation, relative to a sample's mean squared length.
+    penalties : ridge penalties, relative to a sample's mean squared length. The first is used unless another is better
+        in cross-validation by a standard error, as few positives make that choice noisy.
     type_share : the prior variance of a type's own weights, relative to that of the shared weights.
+    programs : how many principal components get a wider prior, as genes that move together more often matter.
     select_terms : whether to look for strong single features, squares and products.
     cv : folds that choose the penalty, and that weigh the ridge score against the selected terms.
 
@@ -42,21 +45,23 @@ class RidgeBlend(PositiveUnlabelled):
     def __init__(
         self,
         *,
-        penalties: tuple[float, ...] = (3.0, 30.0, 300.0),
+        penalties: tuple[float, ...] = (16.0, 3.0),
         type_share: float = 1.0,
+        programs: int = 40,
         select_terms: bool = True,
         cv: int = 5,
         random_state: int | None = 0,
     ) -> None:
         self.penalties = penalties
         self.type_share = type_share
+        self.programs = programs
         self.select_terms = select_terms
         self.cv = cv
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, types: np.ndarray | None = None) -> Self:
-        if not (min(self.penalties) > 0 and 0 <= self.type_share < np.inf and self.cv >= 2):
-            raise InputError("Give penalties above 0, a type_share of 0 or more, and a cv of 2 or more.")
+        if not (min(self.penalties, default=0) > 0 and self.type_share >= 0 and self.programs > 0 and self.cv > 1):
+            raise InputError("Give penalties and programs above 0, a type_share of 0 or more, and a cv of 2 or more.")
         x, positive = self._training_data(X, y)
         types = np.zeros(len(x), int) if types is None else np.asarray(types)
         order = np.argsort(types, kind="stable")
@@ -73,7 +78,7 @@ class RidgeBlend(PositiveUnlabelled):
                 break
         # On noise the ridge score's weight may come out negative, which would only turn the ranking upside down.
         dense = max(terms.coef[1], 0.01) / terms.spreads[1]
-        chosen, weights = np.array(terms.chosen, int).reshape(-1, 2), (terms.coef / terms.spreads)[2:]
+        chosen, weights = np.array(terms.chosen, int).reshape(-1, 2), (terms.coef / terms.spreads)[2:] * terms.trust
         single = chosen[:, 1] == LINEAR
         coef, intercept = dense * shared.astype(float), float(terms.coef[0] + offset.mean())
         coef[chosen[single, 0]] += weights[single]
@@ -89,11 +94,19 @@ class RidgeBlend(PositiveUnlabelled):
         """Held-out scores, shared weights and each type's weights, at the penalty whose scores rank best."""
         blocks = [slice(end - size, end) for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
         share = np.float32(self.type_share if len(blocks) > 1 else 0)
-        length = np.float32(np.einsum("ij,ij->i", x, x).mean() or 1)
+        _, singular, axes = randomized_svd(x, min(self.programs, *x.shape), n_iter=1, random_state=self.random_state)
+        widening = singular / max(singular[-1], 0.05 * singular[0], 1e-12)
+        extra = np.maximum(widening - 1, 0)
+        length = np.float32((np.einsum("ij,ij->i", x, x).sum() + extra @ singular**2) / len(x) or 1)
+
+        def weights_from(dual: np.ndarray) -> np.ndarray:
+            """Each type's part of the weights."""
+            plain = np.stack([dual[..., block] @ x[block] for block in blocks]) / length
+            return plain + (plain @ axes.T * extra) @ axes
 
         def kernel(dual: np.ndarray) -> np.ndarray:
-            own = [dual[:, block] @ x[block] / length for block in blocks]
-            shared = sum(own)
+            own = weights_from(dual)
+            shared = own.sum(axis=0)
             return np.hstack([(shared + share * w) @ x[block].T for w, block in zip(own, blocks, strict=True)])
 
         # One system for every penalty and fold, and one without a fold, all solved together.
@@ -102,8 +115,9 @@ class RidgeBlend(PositiveUnlabelled):
         penalty = np.repeat(np.array(self.penalties, np.float32), self.cv + 1)[:, None]
         dual = _conjugate_gradients(lambda v: training * kernel(v) + penalty * v, training * target.astype(np.float32))
         held_out = kernel(dual).reshape(len(self.penalties), self.cv + 1, -1)[:, fold, np.arange(len(x))]
-        best = np.argmax(held_out @ target / (held_out.std(axis=1) + 1e-30))
-        own = np.stack([dual[best * (self.cv + 1) + self.cv, block] @ x[block] / length for block in blocks])
+        z = held_out @ target / (held_out.std(axis=1) * np.linalg.norm(target) + 1e-30)
+        best = z.argmax() if z.max() > z[0] + 1 else 0
+        own = weights_from(dual[best * (self.cv + 1) + self.cv])
         return held_out[best], own.sum(axis=0), share * own
 
 
@@ -118,6 +132,7 @@ class _Terms:
     def __init__(self, x: np.ndarray, positive: np.ndarray, offset: np.ndarray, ridge_score: np.ndarray) -> None:
         self.x, self.positive, self.offset = x, positive, offset
         self.chosen: list[tuple[int, int]] = []
+        self.trust: list[float] = []  # against the winner's curse: a term that barely passes gets almost no weight
         self.spreads = np.array([1.0, ridge_score.std() or 1.0])
         self.design = np.column_stack([np.ones(len(x)), ridge_score]) / self.spreads
         self.coef, self.deviance = self._logistic(self.design, np.zeros(2))
@@ -133,7 +148,9 @@ class _Terms:
             design = np.column_stack([self.design, column / column.std()])
             coef, deviance = self._logistic(design, np.append(self.coef, 0))
             rivals = self.x.shape[1] if second in (LINEAR, first) else min(self.x.shape[1], PAIRED_FEATURES) ** 2 / 2
-            if self.deviance - deviance > 2 * np.log(rivals) + 2:
+            gain, chance = self.deviance - deviance, 2 * np.log(rivals) + 2
+            if gain > chance:
+                self.trust.append(1 - chance / gain)
                 self.design, self.coef, self.deviance = design, coef, deviance
                 self.spreads = np.append(self.spreads, column.std())
                 self.chosen.append((first, second))
@@ -167,11 +184,11 @@ class _Terms:
 
 
 def _conjugate_gradients(multiply: Callable[[np.ndarray], np.ndarray], targets: np.ndarray) -> np.ndarray:
-    """Solve a positive definite system for each row of `targets`, to 1% of its length."""
+    """Solve a positive definite system for each row of `targets`, to 3% of its length."""
     solution, residual, direction = np.zeros_like(targets), targets, targets
     error = start = np.square(targets).sum(axis=1, keepdims=True)
     for _ in range(50):
-        running = error > 1e-4 * start
+        running = error > 1e-3 * start
         if not running.any():
             break
         product = multiply(direction)

@@ -1,6 +1,6 @@
 """Metastasis potential for every patient of a cohort, out of fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,15 @@ from ..progress import Progress, silent
 from .blend import deal
 from .clinical import counted
 from .fitting import Fit, fit, term_weights, type_codes
-from .methods import METHODS, make_estimator
+from .methods import DEFAULT_METHOD, METHODS, make_estimator
 from .model import MetastasisModel
 from .statistics import ALPHA, Separation, percentiles, separation
 from .study import Design, Study, prepare
 
 MAX_FOLDS = 50
 MOST_SELECTED = 100
-SCORE_COLUMNS = ["potential", "group", "positive", "patient", "fold", "set_aside"]
+QUICK_CELLS = 10_000_000
+SCORE_COLUMNS = ["potential", "group", "positive", "patient", "set_aside"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Potential:
 
     scores
         Indexed by sample: `potential` (the patient's percentile within their type, 0 to 1), `group`, `positive`,
-        `patient`, `fold`, and `set_aside` (why the sample cannot test the score; missing if it can).
+        `patient`, and `set_aside` (why the sample cannot test the score; missing if it can).
     features
         `feature`; `weight` (the score's change, in standard deviations, from the lowest rank to the highest);
         `selected` (among the largest weights); `stability` (the share of folds that select it with that sign);
@@ -63,21 +64,24 @@ class Potential:
 def score_potential(cohort: Cohort, design: Design, *, progress: Progress = silent) -> Potential:
     """Score each patient by a model that never saw them, then train one on all."""
     make_estimator(design.method, design.settings)  # bad settings fail before any work
-    if not 2 <= design.folds <= MAX_FOLDS:
-        raise InputError(f"Cannot use {design.folds} folds. Give a number from 2 to {MAX_FOLDS}.")
+    if not 2 <= design.folds <= MAX_FOLDS or not (design.repeats is None or 1 <= design.repeats <= MAX_FOLDS):
+        raise InputError(f"Give from 2 to {MAX_FOLDS} folds, and from 1 to {MAX_FOLDS} repeats.")
     progress(0, "Preparing the features")
     study = prepare(cohort, design)
-    people, fold = study.people, _folds(study.people, design)
-    folds = fold.max() + 1
-    score, chosen = pd.Series(np.nan, people.index), []
-    jobs = (delayed(_held_out)(study, design, fold == k) for k in range(folds))
-    for k, (held_out, weights) in enumerate(Parallel(prefer="threads", return_as="generator")(jobs)):
-        score[fold == k] = held_out
-        chosen.append(np.sign(select(weights)))
-        progress((k + 1) / (folds + 1), f"{METHODS[design.method].title}: fold {k + 1} of {folds} done")
+    people, title = study.people, METHODS[design.method].title
+    progress(0.01, f"{title}: training on everyone")
     final = fit(study, design, np.ones(len(people), bool))
-    scores = people.assign(potential=percentiles(score, people["group"]), fold=fold + 1)
-    description = _describe(study, design, len(final.features), folds)
+    quick = design.method == DEFAULT_METHOD and final.ranked.size <= QUICK_CELLS
+    design = replace(design, repeats=design.repeats or (3 if quick else 1))
+    splits = _splits(people, design)
+    score, chosen = pd.Series(0.0, people.index), []
+    results = Parallel(prefer="threads", return_as="generator")(delayed(_held_out)(study, design, h) for h in splits)
+    for held, (held_out, weights) in zip(splits, results, strict=True):
+        score[held] += held_out / design.repeats
+        chosen.append(np.sign(select(weights)))
+        progress((len(chosen) + 1) / (len(splits) + 1), f"{title}: {len(chosen)} of {len(splits)} folds done")
+    scores = people.assign(potential=percentiles(score, people["group"]))
+    description = _describe(study, design, len(final.features))
     notes = [*study.notes]
     if len(study.left_out):
         notes.append(f"Samples without a score ({counted(study.left_out.value_counts().to_dict())}).")
@@ -101,12 +105,13 @@ def select(weights: pd.Series) -> pd.Series:
     return weights[weights[weights != 0].abs().nlargest(most).index]
 
 
-def _folds(people: pd.DataFrame, design: Design) -> np.ndarray:
-    """Folds of whole patients, even in positives and in types."""
+def _splits(people: pd.DataFrame, design: Design) -> list[np.ndarray]:
+    """The rows that each fit holds out: whole patients, even in positives and in types."""
     patients = people.assign(code=type_codes(people)).groupby("patient").agg({"positive": "any", "code": "first"})
     strata = patients["positive"] * (patients["code"].max() + 1) + patients["code"]
-    fold = deal(strata.to_numpy(), design.folds, np.random.default_rng(design.seed))
-    return fold[patients.index.get_indexer(people["patient"])]
+    rng, rows = np.random.default_rng(design.seed), patients.index.get_indexer(people["patient"])
+    folds = [deal(strata.to_numpy(), design.folds, rng)[rows] for _ in range(design.repeats or 1)]
+    return [fold == k for fold in folds for k in np.unique(fold)]
 
 
 def _held_out(study: Study, design: Design, held: np.ndarray) -> tuple[np.ndarray, pd.Series]:
@@ -127,12 +132,13 @@ def _feature_table(final: Fit, scores: pd.DataFrame, chosen: list[pd.Series]) ->
     return table.iloc[np.argsort(-strength.abs(), kind="stable")].rename_axis("feature").reset_index()
 
 
-def _describe(study: Study, design: Design, features: int, folds: int) -> str:
+def _describe(study: Study, design: Design, features: int) -> str:
     people = study.people
     settings = "".join(f", {name} = {value}" for name, value in design.settings.items())
     types = f" in {people['group'].nunique()} types ({study.group_column})" if study.group_column else ""
     return (
         f"{METHODS[design.method].title}{settings} on {features:,} features ({', '.join(study.matrix.inputs)}) of "
         f"{len(people):,} samples{types}; {people['positive'].sum():,} known positives "
-        f"({design.positive_column} = {' or '.join(design.positive_values)}); {folds} folds, seed {design.seed}."
+        f"({design.positive_column} = {' or '.join(design.positive_values)}); "
+        f"{design.repeats} × {design.folds} folds, seed {design.seed}."
     )

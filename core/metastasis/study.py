@@ -31,6 +31,7 @@ class Design:
     method: str = DEFAULT_METHOD
     settings: Mapping[str, Any] = field(default_factory=dict)
     folds: int = 10
+    repeats: int | None = None  # splits whose scores are averaged; by default 3 where that is quick, else 1
     seed: int = 0
 
     def __post_init__(self) -> None:
