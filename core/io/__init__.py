@@ -1,5 +1,24 @@
 """Files in, tables out."""
 
-from .source import Source
+from .archives import expand
+from .columns import ROLES
+from .load import load_cohort
+from .options import FILTER_POLICIES, SCALES, ReadOptions
+from .preview import Preview, preview
+from .source import Source, open_binary, read_text
+from .table import read_table
 
-__all__ = ["Source"]
+__all__ = [
+    "FILTER_POLICIES",
+    "ROLES",
+    "SCALES",
+    "Preview",
+    "ReadOptions",
+    "Source",
+    "expand",
+    "load_cohort",
+    "open_binary",
+    "preview",
+    "read_table",
+    "read_text",
+]

@@ -1,0 +1,111 @@
+"""Text cells into values, as people and spreadsheets write them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+
+MISSING = frozenset(
+    {"", ".", "-", "--", "'--", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "#value!", "#div/0!", "#num!"}
+    | {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]", "[pending]"}
+    | {"[completed]", "not reported", "__unknown__", "inf", "-inf", "+inf"}
+)
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$"
+_NO_TEXT = pa.scalar(None, pa.string())
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell is one of the usual ways to write "no value"."""
+    return text.strip().casefold() in MISSING
+
+
+def as_arrow(cells: Any) -> pa.StringArray:
+    """Any column of text as one Arrow array."""
+    array = cells if isinstance(cells, pa.Array | pa.ChunkedArray) else pa.array(cells)
+    array = array.cast(pa.string())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def each(cells: Any, convert: Callable[[str], Any], dtype: Any) -> np.ndarray:
+    """`convert` of every cell, called once for each distinct text. A missing cell is ""."""
+    if isinstance(cells, pa.Array | pa.ChunkedArray):
+        encoded = as_arrow(cells).fill_null("").dictionary_encode()
+        texts, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+    else:
+        categorical = pd.Categorical(cells)
+        texts, codes = [*categorical.categories.tolist(), ""], categorical.codes
+    return np.array([convert(text) for text in texts], dtype)[codes]
+
+
+def relabel(cells: Any, convert: Callable[[str], str | None]) -> pd.Categorical:
+    """A categorical with `convert` applied to its categories, which may merge or become missing."""
+    categorical = pd.Categorical(cells)
+    codes, texts = pd.factorize(pd.array([convert(text) for text in categorical.categories.tolist()], "str"))
+    return pd.Categorical.from_codes(np.append(codes, -1)[categorical.codes], pd.Index(texts), validate=False)
+
+
+def cleaned(cells: Any) -> pa.StringArray:
+    """Cells without stray spaces, and null where they say "no value"."""
+    text = pc.utf8_trim_whitespace(as_arrow(cells))
+    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), _NO_TEXT, text)
+
+
+def parse_numbers(cells: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's number, or NaN; and which cells hold text that is neither a number nor "no value"."""
+    text = as_arrow(cells)
+    try:
+        text[:64].cast(pa.float64())  # a cast that fails is slow in proportion to its length
+        values, wrong = text.cast(pa.float64()), np.zeros(len(text), bool)
+    except pa.ArrowInvalid:
+        encoded = text.dictionary_encode(null_encoding="encode")
+        distinct = _with_decimal_points(pc.replace_substring(cleaned(encoded.dictionary), "\u2212", "-"))
+        valid = pc.match_substring_regex(distinct, _NUMBER)
+        values = pc.if_else(valid, distinct, _NO_TEXT).cast(pa.float64()).take(encoded.indices)
+        wrong = pc.invert(valid).fill_null(False).take(encoded.indices).to_numpy(zero_copy_only=False)
+    numbers = values.to_numpy(zero_copy_only=False)
+    return np.where(np.abs(numbers) < np.finfo(np.float32).max, numbers, np.nan), wrong
+
+
+def _with_decimal_points(text: pa.StringArray) -> pa.StringArray:
+    """Commas group thousands only if all of them could, and the column's other values are of that size."""
+    with_comma = text.filter(pc.match_substring(text, ","))
+    if not len(with_comma):
+        return text
+    could_group = pc.all(pc.match_substring_regex(with_comma, _GROUPED)).as_py()
+    if could_group and pc.any(pc.match_substring_regex(text, r"\.|,.*,|^[-+]?\d\d+,|^[-+]?\d{3}$")).as_py():
+        return pc.replace_substring(text, ",", "")
+    grouped_by_points = pc.match_substring_regex(text, r"^[-+]?\d{1,3}(\.\d{3})+,\d+$")
+    return pc.replace_substring(pc.if_else(grouped_by_points, pc.replace_substring(text, ".", ""), text), ",", ".")
+
+
+def numbers(cells: Any, where: str) -> np.ndarray:
+    """Each cell's number, or NaN for "no value". Other text is an error that starts with `where`."""
+    values, wrong = parse_numbers(cells)
+    if wrong.any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"{where}, record {row + 1:,}: '{as_arrow(cells)[row].as_py()[:40]}' is not a number. Mend it."
+        )
+    return values
+
+
+def positions(cells: Any, where: str) -> np.ndarray:
+    """Genomic coordinates, rounded; -1 for "no value"."""
+    text = as_arrow(cells)
+    try:
+        text[:64].cast(pa.int64())
+        return text.cast(pa.int64()).fill_null(-1).to_numpy().clip(-1, 2**31)
+    except pa.ArrowInvalid:
+        text = cleaned(text)
+    # R writes 1e+05 for a round number. A spreadsheet writes 1.23E+08 for a number that it has cut short.
+    if (pc.sum(pc.match_substring_regex(text, r"\d[.,]\d{1,5}E\+")).as_py() or 0) > len(text) // 100:
+        raise InputError(f"{where}: a spreadsheet has rounded the positions, as in 1.23E+08. Export them in full.")
+    grouped = pc.match_substring_regex(text, r"^\d{1,3}([,.' \x{a0}\x{202f}]\d{3})+$")
+    values = numbers(pc.if_else(grouped, pc.replace_substring_regex(text, r"\D", ""), text), where)
+    return np.nan_to_num(values, nan=-1).clip(-1, 2**31).round().astype(np.int64)

@@ -1,0 +1,190 @@
+"""From any format's calls to the cohort's mutation table: one form, one build, no repeats.
+
+A reader hands over `record`, `sample`, `chrom`, `pos`, `ref` and `alt` as the file has them (text as categoricals), and
+any of `effect` (a code), `context`, `vaf`, `score`, `build` (text), and what `germline_signs` takes.
+"""
+
+import numpy as np
+import pandas as pd
+
+from ..cohort import EFFECT
+from ..genome import (
+    CHROMOSOME,
+    CHROMOSOMES,
+    base_codes,
+    chromosome_codes,
+    chromosome_lengths,
+    genes_at,
+    infer_build,
+    lift,
+    locus,
+    reverse_complement,
+)
+from .alleles import EMPTY, normalise
+from .builds import Declared, build_in_file_name, named_build, settle_build
+from .cells import each, relabel
+from .columns import listed
+from .effects import CODING
+from .germline import germline_signs, objection
+from .options import ReadOptions
+from .part import Part
+
+OTHER_CONTIG = "not on chromosomes 1-22, X or Y"
+_FEWEST_FOR_SILENT = 100
+
+
+def finish_mutations(
+    part: Part, calls: pd.DataFrame, options: ReadOptions, declared: Declared | None, *, paired: bool
+) -> Part:
+    """Fill in the part's table, build and objections."""
+    part.set_samples(calls["sample"].cat.categories.tolist())
+    contigs = calls["chrom"].array
+    calls = calls.assign(chrom=chromosome_codes(contigs.categories)[contigs.codes])
+    if "effect" not in calls:
+        calls["effect"] = np.int8(-1)
+    calls = part.drop(calls, calls["pos"].to_numpy() < 1, "no position")
+    if len(calls) and (calls["chrom"] < 0).all():
+        part.object_to_all(
+            f"{part.source.name} has no call on a human chromosome; its contigs are {listed(contigs.categories)}. "
+            "If it is human, name them 1 to 22, X and Y."
+        )
+    calls = part.drop(calls, calls["chrom"].to_numpy() < 0, OTHER_CONTIG)
+    calls = _on_grch37(normalise(calls, part), part, declared or build_in_file_name(part), options.build)
+    calls = in_order(calls)
+    calls = part.drop(calls, repeats(calls), "repeat of another record")
+    if not options.assume_somatic and not part.objections:
+        signs = germline_signs(calls, paired=paired)
+        part.objections = {name: objection(f"{name} in {part.source.name}", why) for name, why in signs.items()}
+        if signs:
+            part.warnings.append(objection(listed(signs), next(iter(signs.values()))))
+    _warn_of_gaps(calls, part)
+    part.contents = _contents(calls)
+    if part.objections:
+        calls = calls.assign(sample=calls["sample"].cat.remove_categories(list(part.objections)))
+        calls = calls[calls["sample"].notna()]
+    part.table = _as_contract(calls)
+    return part
+
+
+def _on_grch37(calls: pd.DataFrame, part: Part, declared: Declared | None, override: str | None) -> pd.DataFrame:
+    """Rows that declare different builds are judged apart."""
+    groups = [(declared, calls)]
+    if "build" in calls:
+        where = "the build column"
+        builds = relabel(calls.pop("build"), lambda text: (named_build(text, where) or [None])[0])
+        counts = pd.Series(builds).value_counts().loc[lambda counts: counts > 0]
+        groups = [(Declared(counts.index[0], where) if len(counts) else declared, calls)]
+        if len(counts) > 1:
+            builds = builds.fillna(counts.index[0])
+            groups = [(Declared(build, where), calls[builds == build]) for build in counts.index]
+            part.warnings.append(f"The rows declare different builds ({listed(counts.index)}); each was judged apart.")
+    pieces = []
+    for claim, rows in groups:
+        if not len(rows):
+            part.build = override or (claim.build if claim and claim.build in ("GRCh37", "GRCh38") else None)
+            return rows
+        evidence = infer_build(rows["chrom"], rows["pos"], rows["effect"].to_numpy() >= CODING)
+        build, why = settle_build(part, evidence, claim, override)
+        if build:
+            pieces.append(_lifted(rows, build, part))
+            part.build = part.build or build
+            part.choices.setdefault("build", f"{build}, {why}")
+        elif pieces:
+            part.drop(rows, np.ones(len(rows), bool), "on an unsupported build")
+            part.warnings.append(f"Some rows were dropped. {why}")
+        else:
+            part.object_to_all(why)
+            return calls
+    return stack(pieces)
+
+
+def _lifted(calls: pd.DataFrame, build: str, part: Part) -> pd.DataFrame:
+    past_end = calls["pos"].to_numpy() > chromosome_lengths(build)[calls["chrom"].to_numpy()]
+    calls = part.drop(calls, past_end, "past the chromosome's end")
+    if build == "GRCh37":
+        return calls
+    chrom, pos, flipped = lift(calls["chrom"], calls["pos"], to="GRCh37")
+    calls = calls.assign(chrom=chrom, pos=pos)
+    if flipped.any():
+        # On the other strand, a change starts at what was its last base, and an insertion follows the other neighbour.
+        calls["pos"] -= flipped * each(calls["ref"], lambda ref: 1 if ref == EMPTY else len(ref) - 1, np.int64)
+        for name in ("ref", "alt"):
+            turned = calls[name][flipped].astype("str").map(reverse_complement)
+            column = calls[name].array.add_categories(sorted(set(turned) - set(calls[name].cat.categories)))
+            column[flipped] = turned.to_numpy()
+            calls[name] = column
+    return part.drop(calls, chrom < 0, "no counterpart on GRCh37")
+
+
+def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Tables end to end, with their categoricals kept."""
+    if len(tables) == 1:
+        return tables[0]
+    loose = [name for name in ("sample", "ref", "alt") if name in tables[0]]
+    whole = pd.concat([table.drop(columns=loose) for table in tables], ignore_index=True)
+    united = {name: pd.api.types.union_categoricals([table[name] for table in tables]) for name in loose}
+    return whole.assign(**united)[list(tables[0].columns)]
+
+
+def _sites(calls: pd.DataFrame) -> np.ndarray:
+    chrom = calls["chrom"].array.codes if calls["chrom"].dtype == CHROMOSOME else calls["chrom"]
+    return (calls["sample"].array.codes.astype(np.int64) << 40) + locus(chrom, calls["pos"])
+
+
+def in_order(calls: pd.DataFrame) -> pd.DataFrame:
+    """By sample, then along the genome."""
+    sites = _sites(calls)
+    return calls if np.all(sites[1:] >= sites[:-1]) else calls.take(np.argsort(sites))
+
+
+def repeats(calls: pd.DataFrame) -> np.ndarray:
+    """Which of some ordered calls say again what another does. The one with the most severe class is the original."""
+    same_site = np.flatnonzero(np.diff(sites := _sites(calls)) == 0)
+    rows = np.union1d(same_site, same_site + 1)
+    rivals = calls.iloc[rows].assign(site=sites[rows]).set_axis(rows)
+    rivals = rivals.sort_values(["effect", "record"], ascending=[False, True])
+    repeated = np.zeros(len(calls), bool)
+    repeated[rivals.index[rivals.duplicated(["site", "ref", "alt"])]] = True
+    return repeated
+
+
+def _contents(calls: pd.DataFrame) -> pd.DataFrame:
+    """By sample, whether it has SNVs, indels, and calls on each chromosome. This tells pieces of one call set."""
+    names, sample = calls["sample"].cat.categories, calls["sample"].array.codes
+    is_indel = (base_codes(calls["ref"]) < 0) | (base_codes(calls["alt"]) < 0)
+    present = np.zeros((len(names), 2 + len(CHROMOSOMES)), bool)
+    present[sample, is_indel.astype(np.int8)] = present[sample, 2 + calls["chrom"].to_numpy()] = True
+    return pd.DataFrame(present, names)
+
+
+def _warn_of_gaps(calls: pd.DataFrame, part: Part) -> None:
+    counts = np.bincount(calls["sample"].array.codes, minlength=len(part.samples))
+    if not part.records:
+        part.warnings.append("The file has a header but no records.")
+    elif empty := [name for name in np.array(part.samples, object)[counts == 0] if name not in part.objections]:
+        part.warnings.append(f"No mutations are left for {len(empty):,} of {len(counts):,} samples: {listed(empty)}.")
+    effect = calls["effect"].to_numpy()
+    if np.count_nonzero(effect > CODING) >= max(_FEWEST_FOR_SILENT, 50 * np.count_nonzero(effect == CODING)):
+        part.warnings.append(
+            "There are almost no silent variants, so they were probably removed, as cBioPortal does. "
+            "Burden, spectrum and density then rest on the other calls alone."
+        )
+
+
+def _as_contract(calls: pd.DataFrame) -> pd.DataFrame:
+    chrom, pos = calls["chrom"].to_numpy(), calls["pos"].to_numpy()
+    unknown = np.full(len(calls), np.nan, np.float32)
+    columns = {
+        "sample": calls["sample"].array,
+        "chrom": pd.Categorical.from_codes(chrom, dtype=CHROMOSOME),
+        "pos": pos,
+        "ref": calls["ref"].array,
+        "alt": calls["alt"].array,
+        "effect": pd.Categorical.from_codes(calls["effect"].to_numpy(), dtype=EFFECT),
+        "gene": genes_at(chrom, pos),
+        "channel": calls["channel"].to_numpy(np.int8),
+    }
+    measures = {
+        name: calls[name].to_numpy(np.float32) if name in calls else unknown.copy() for name in ("vaf", "score")
+    }
+    return pd.DataFrame(columns | measures, copy=False)

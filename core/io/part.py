@@ -1,0 +1,95 @@
+"""What a reader makes of one file, before the files are joined."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..cohort import FileReport
+from . import limits
+from .cells import is_missing
+from .columns import key
+from .source import Source
+
+_EXTENSIONS = r"(\.(gz|bgz|bz2|xz|vcf|bcf|maf|txt|tsv|csv|tab|xlsx?|seg|cns|cnr|call|avinput|hg\d\d_multianno))+"
+_VARIANT_TYPE = re.compile(r"[._-](snvs?|snps?|indels?)(?=[._-]|$)", re.IGNORECASE)
+_STOCK_NAMES = {"somatic", "results", "variants", "output", "calls", "mutations", "filtered", "vcf", "vcfs", ""}
+
+
+@dataclass
+class Part:
+    """A table in the form that `Cohort` states, and its report in the making."""
+
+    source: Source
+    kind: str
+    format: str
+    simulated: bool = False
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    samples: list[str] = field(default_factory=list)
+    named_by_file: bool = False  # the file does not say what its one sample is called
+    run: str = ""  # the caller's run, where the header identifies it
+    contents: pd.DataFrame = field(default_factory=pd.DataFrame)  # by sample: has SNVs, indels, each chromosome
+    build: str | None = None
+    objections: dict[str, str] = field(default_factory=dict)
+    records: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
+    choices: dict[str, str] = field(default_factory=dict)
+
+    def drop(self, rows: pd.DataFrame, unwanted: np.ndarray, reason: str) -> pd.DataFrame:
+        """The other rows. Where a `record` has become several rows, it counts as dropped once they all are."""
+        if not unwanted.any():
+            return rows
+        lost = int(unwanted.sum())
+        if "record" in rows:
+            record = rows["record"].to_numpy()
+            gone = np.zeros(record.max() + 1, bool)
+            gone[record[unwanted]] = True
+            gone[record[~unwanted]] = False
+            lost = int(gone.sum())
+        self.dropped[reason] += lost
+        return rows[~unwanted]
+
+    def name_after_file(self) -> str:
+        """Name the one sample after the file, and say so."""
+        name = sample_name(self.source)
+        self.named_by_file = True
+        self.choices["sample name"] = f"{name}, after the file, which names no sample"
+        return name
+
+    def set_samples(self, samples: list[str]) -> None:
+        """Record whom the file speaks for."""
+        limits.check(self.source.name, len(samples), limits.SAMPLES, "samples")
+        self.samples = samples
+
+    def object_to_all(self, reason: str) -> None:
+        """Keep every sample of the file out of the analyses."""
+        self.objections |= dict.fromkeys(self.samples, reason)
+        self.warnings.append(reason)
+
+    def report(self) -> FileReport:
+        """The record for the user."""
+        dropped = {reason: count for reason, count in self.dropped.most_common() if count}
+        counts = (self.records, self.records - sum(dropped.values()), dropped)
+        heading = (self.source.name, self.kind, self.format, self.build, tuple(self.samples))
+        return FileReport(*heading, *counts, tuple(dict.fromkeys(self.warnings)), dict(self.choices))
+
+
+def file_stem(name: str) -> str:
+    """A file's name without its extensions, or the word that tells a caller's SNV file from its indel file."""
+    return _VARIANT_TYPE.sub("", re.sub(rf"{_EXTENSIONS}(?= \(\d+\)$|$)", "", name, flags=re.IGNORECASE)).strip()
+
+
+def sample_name(source: Source) -> str:
+    """The file's stem; where a pipeline gives every tumour's file the same name, the nearest telling folder."""
+    place = source.content.absolute() if isinstance(source.content, Path) else source.place
+    stems = [file_stem(source.place.name), *map(file_stem, place.parts[-2:-5:-1])]
+    return next((stem for stem in stems if stem.casefold().strip("/") not in _STOCK_NAMES), stems[0] or "sample")
+
+
+def is_placeholder(name: str) -> bool:
+    """Whether a name is a stock word that many tumours share."""
+    return is_missing(name) or key(name) in ("tumor", "tumorsample", "sample", "unknown", "none", "default", "")
