@@ -1,6 +1,6 @@
 """Text cells into values, as people and spreadsheets write them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,21 @@ def relabel(cells: Any, convert: Callable[[str], str | None]) -> pd.Categorical:
     categorical = pd.Categorical(cells)
     codes, texts = pd.factorize(pd.array([convert(text) for text in categorical.categories.tolist()], "str"))
     return pd.Categorical.from_codes(np.append(codes, -1)[categorical.codes], pd.Index(texts), validate=False)
+
+
+def unite(columns: Sequence[pd.Categorical]) -> pd.Categorical:
+    """Categoricals of text end to end, with the categories of them all."""
+    places: dict[str, int] = {}
+    codes = []
+    for column in columns:
+        own = [places.setdefault(text, len(places)) for text in column.categories.tolist()]
+        codes.append(np.array([*own, -1], np.int32)[column.codes])
+    return pd.Categorical.from_codes(np.concatenate(codes), pd.Index(places, dtype="str"), validate=False)
+
+
+def one_name(name: str, count: int) -> pd.Categorical:
+    """A column that says the same throughout."""
+    return pd.Categorical.from_codes(np.zeros(count, np.int8), pd.Index([name], dtype="str"))
 
 
 def cleaned(cells: Any) -> pa.StringArray:

@@ -136,7 +136,7 @@ def _samples(rows: pd.DataFrame, table: Table, part: Part, sequenced: Sequence[s
 def _tumour_allele(rows: pd.DataFrame) -> pd.Categorical:
     """Allele 2, or allele 1 where allele 2 is empty or is the reference."""
     both = [cells.relabel(rows[role], lambda text: text.strip().upper()) for role in ("ref", "alt", "allele1")]
-    united = pd.api.types.union_categoricals(both)
+    united = cells.unite(both)
     ref, second, first = united.codes.reshape(3, -1)
     blank = np.asarray(united.categories.isin(["", ".", "NA"]))
     use_first = ((second == ref) | blank[second]) & ~blank[first]

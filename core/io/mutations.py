@@ -22,7 +22,7 @@ from ..genome import (
 )
 from .alleles import EMPTY, normalise
 from .builds import Declared, build_in_file_name, named_build, settle_build
-from .cells import each, relabel
+from .cells import each, relabel, unite
 from .columns import listed
 from .effects import CODING
 from .germline import germline_signs, objection
@@ -122,7 +122,7 @@ def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
         return tables[0]
     loose = [name for name in ("sample", "ref", "alt") if name in tables[0]]
     whole = pd.concat([table.drop(columns=loose) for table in tables], ignore_index=True)
-    united = {name: pd.api.types.union_categoricals([table[name] for table in tables]) for name in loose}
+    united = {name: unite([table[name].array for table in tables]) for name in loose}
     return whole.assign(**united)[list(tables[0].columns)]
 
 
