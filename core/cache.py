@@ -1,0 +1,102 @@
+"""Trained models and results, kept on disk under a digest of their inputs, settings and code."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+from .errors import InputError
+from .output import write_file
+from .paths import PROJECT, home
+
+MOST_BYTES = 2 * 10**9
+_DECISIVE_FILES = (
+    "cohort.py",
+    "genome/*.py",
+    "features/*.py",
+    "models/**/*.py",
+    "evaluation/*.py",
+    "resources/annotation.npz",
+    "resources/pathways.tsv",
+)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+Value = TypeVar("Value")
+
+
+def cached(
+    inputs: Iterable[object],
+    make: Callable[[], Value],
+    encode: Callable[[Value], bytes],
+    decode: Callable[[bytes], Value],
+) -> Value:
+    """The stored value for these inputs, or else `make()`, which is then stored.
+
+    An input counts by its `digest` if it has one, else by its `repr`. The value always passes through its encoding,
+    so a first run equals a later one. A cache that is damaged or cannot be written only costs time.
+    """
+    described = [_code_version(), *(getattr(part, "digest", None) or repr(part) for part in inputs)]
+    key = hashlib.sha256(repr(described).encode()).hexdigest()
+    content = _read(key)
+    if content is None:
+        content = encode(make())
+        with suppress(InputError, OSError):
+            _write(key, content)
+    return decode(content)
+
+
+def size() -> int:
+    """The bytes in use."""
+    return sum(length for _, length, _ in _entries())
+
+
+def clear() -> None:
+    """Delete every cached model and result."""
+    for _, _, path in _entries():
+        path.unlink(missing_ok=True)
+
+
+def _read(key: str) -> bytes | None:
+    try:
+        path = home("results") / key
+        with path.open("rb") as file:
+            checksum, content = file.read(_CHECKSUM_BYTES), file.read()
+        path.touch()
+    except OSError:
+        return None
+    return content if hashlib.sha256(content).digest() == checksum else None
+
+
+def _write(key: str, content: bytes) -> None:
+    """Store an entry, then delete the least recently used ones that no longer fit."""
+    if len(content) + _CHECKSUM_BYTES > MOST_BYTES:
+        return
+    write_file(home("results") / key, hashlib.sha256(content).digest() + content)
+    total = 0
+    for _, length, path in sorted(_entries(), reverse=True):
+        total += length
+        if total > MOST_BYTES:
+            path.unlink(missing_ok=True)
+
+
+def _entries() -> list[tuple[int, int, Path]]:
+    """Each entry's time of last use, bytes and path."""
+    entries = []
+    with suppress(OSError):
+        for path in home("results").glob("[0-9a-f]" * 64):
+            with suppress(FileNotFoundError):  # another process may be pruning too
+                status = path.stat()
+                entries.append((status.st_mtime_ns, status.st_size, path))
+    return entries
+
+
+@cache
+def _code_version() -> str:
+    digest = hashlib.sha256(repr([version(name) for name in ("numpy", "scikit-learn", "umap-learn")]).encode())
+    for pattern in _DECISIVE_FILES:
+        for path in sorted((PROJECT / "core").glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,55 @@
+"""Results at rest, for the cache and the shipped references: a zip of Parquet tables and JSON, with no pickle."""
+
+import functools
+import inspect
+import io
+import json
+import zipfile
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, ParamSpec, TypeVar, get_type_hints
+
+import pandas as pd
+
+from ..cache import cached
+
+Result = TypeVar("Result")
+Parameters = ParamSpec("Parameters")
+
+
+def encode(result: Any) -> bytes:
+    """A dataclass whose fields are tables, texts and tuples of texts."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, value in ((field.name, getattr(result, field.name)) for field in fields(result)):
+            if isinstance(value, pd.DataFrame):
+                archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), value.to_parquet(compression="zstd"))
+            else:
+                archive.writestr(zipfile.ZipInfo(f"{name}.json"), json.dumps(value))
+    return content.getvalue()
+
+
+def decode(kind: type[Result], content: bytes) -> Result:
+    """The result that `encode` was given."""
+    values = {}
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for member in archive.namelist():
+            name, _, suffix = member.partition(".")
+            part = io.BytesIO(archive.read(member))
+            value = pd.read_parquet(part) if suffix == "parquet" else json.load(part)
+            values[name] = tuple(value) if isinstance(value, list) else value
+    return kind(**values)
+
+
+def stored(analysis: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Keep an analysis's results in the cache, under all its arguments but `progress`."""
+
+    @functools.wraps(analysis)
+    def run(*arguments: Parameters.args, **named: Parameters.kwargs) -> Result:
+        given = inspect.signature(analysis).bind(*arguments, **named)
+        given.apply_defaults()
+        inputs = [analysis.__name__, *(value for name, value in given.arguments.items() if name != "progress")]
+        kind = get_type_hints(analysis)["return"]
+        return cached(inputs, lambda: analysis(*arguments, **named), encode, lambda content: decode(kind, content))
+
+    return run
