@@ -37,6 +37,8 @@ def changes(ref: str, alt: str) -> list[tuple[int, str, str]] | str:
         return _PROBLEMS[1]
     if ref == alt:
         return _PROBLEMS[2]
+    if not ref or not alt:
+        return [(0, ref or EMPTY, alt or EMPTY)]
     if len(ref) == len(alt):
         pairs = enumerate(zip(ref, alt, strict=True))
         return [(at, old, new) for at, (old, new) in pairs if old != new and "N" not in (old, new)] or _PROBLEMS[1]

@@ -65,6 +65,19 @@ def one_name(name: str, count: int) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(count, np.int8), pd.Index([name], dtype="str"))
 
 
+def item(texts: pa.StringArray, separator: str, place: int | np.ndarray) -> pa.StringArray:
+    """The piece at `place` of each text, or null."""
+    pieces = pc.split_pattern(texts, separator, max_splits=int(np.max(place, initial=0)) + 1)
+    bounds = pieces.offsets.to_numpy()
+    wanted = bounds[:-1] + place
+    return pieces.values.take(pa.array(wanted, mask=(wanted >= bounds[1:]) | (np.asarray(place) < 0)))
+
+
+def matches(texts: pa.StringArray, pattern: str) -> np.ndarray:
+    """Which texts hold a pattern."""
+    return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
 def cleaned(cells: Any) -> pa.StringArray:
     """Cells without stray spaces, and null where they say "no value"."""
     text = pc.utf8_trim_whitespace(as_arrow(cells))
@@ -99,7 +112,12 @@ def _with_decimal_points(text: pa.StringArray) -> pa.StringArray:
     return pc.replace_substring(pc.if_else(grouped_by_points, pc.replace_substring(text, ".", ""), text), ",", ".")
 
 
-def numbers(cells: Any, where: str) -> np.ndarray:
+def number(cells: Any) -> np.ndarray:
+    """Each cell's number, or NaN."""
+    return parse_numbers(cells)[0]
+
+
+def required_numbers(cells: Any, where: str) -> np.ndarray:
     """Each cell's number, or NaN for "no value". Other text is an error that starts with `where`."""
     values, wrong = parse_numbers(cells)
     if wrong.any():
@@ -122,5 +140,5 @@ def positions(cells: Any, where: str) -> np.ndarray:
     if (pc.sum(pc.match_substring_regex(text, r"\d[.,]\d{1,5}E\+")).as_py() or 0) > len(text) // 100:
         raise InputError(f"{where}: a spreadsheet has rounded the positions, as in 1.23E+08. Export them in full.")
     grouped = pc.match_substring_regex(text, r"^\d{1,3}([,.' \x{a0}\x{202f}]\d{3})+$")
-    values = numbers(pc.if_else(grouped, pc.replace_substring_regex(text, r"\D", ""), text), where)
+    values = required_numbers(pc.if_else(grouped, pc.replace_substring_regex(text, r"\D", ""), text), where)
     return np.nan_to_num(values, nan=-1).clip(-1, 2**31).round().astype(np.int64)

@@ -14,8 +14,8 @@ def germline_signs(calls: pd.DataFrame, *, paired: bool) -> dict[str, str]:
     """For each sample that looks germline, why.
 
     `calls` may have `dosage` (an allele fraction, or a genotype as 0.5 or 1) and `known` (listed as a common variant).
-    Calls made against a matched normal are `paired`, and are judged on their number alone: a pure tumour has
-    fractions near 0.5 and 1 too.
+    Calls made against a matched normal are `paired`, and are not judged on their fractions or substitutions: a
+    pure tumour has fractions near 0.5 and 1 too.
     """
     names, sample = calls["sample"].cat.categories, calls["sample"].array.codes
 
@@ -30,7 +30,7 @@ def germline_signs(calls: pd.DataFrame, *, paired: bool) -> dict[str, str]:
         signs["its allele fractions sit at 0.5 and 1"] = (
             (measured >= _FEWEST_CALLS) & (both >= 0.15 * measured) & (both + one >= 0.85 * measured) & (one > both / 2)
         )
-    if not paired and "known" in calls:
+    if "known" in calls:
         known = count(calls["known"].to_numpy())
         signs["nearly all of its calls are known SNPs"] = (total >= _FEWEST_CALLS) & (known >= 0.8 * total)
     if not paired and total.max(initial=0) >= _FEWEST_FOR_SPECTRUM:

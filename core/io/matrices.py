@@ -185,7 +185,7 @@ def read_long_copy_number(table: Table, options: ReadOptions) -> Part:
     text = table.read(places, text=["value"])
     part.records = len(text)
     rows = pd.DataFrame({"sample": cells.relabel(text["sample"], lambda name: name.strip() or None)})
-    rows["value"] = cells.numbers(text["value"], table.where(places["value"]))
+    rows["value"] = cells.required_numbers(text["value"], table.where(places["value"]))
     symbols = [
         cells.each(text[r], lambda name: canonical_symbols([name])[0], object) for r in ("gene", "id") if r in text
     ]

@@ -14,6 +14,7 @@ from ..genome import (
     base_codes,
     chromosome_codes,
     chromosome_lengths,
+    gene_dtype,
     genes_at,
     infer_build,
     lift,
@@ -50,8 +51,7 @@ def finish_mutations(
         )
     calls = part.drop(calls, calls["chrom"].to_numpy() < 0, OTHER_CONTIG)
     calls = _on_grch37(normalise(calls, part), part, declared or build_in_file_name(part), options.build)
-    calls = in_order(calls)
-    calls = part.drop(calls, repeats(calls), "repeat of another record")
+    calls = _in_order_once(calls.assign(gene=genes_at(calls["chrom"], calls["pos"]).codes), part)
     if not options.assume_somatic and not part.objections:
         signs = germline_signs(calls, paired=paired)
         part.objections = {name: objection(f"{name} in {part.source.name}", why) for name, why in signs.items()}
@@ -126,26 +126,26 @@ def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return whole.assign(**united)[list(tables[0].columns)]
 
 
-def _sites(calls: pd.DataFrame) -> np.ndarray:
-    chrom = calls["chrom"].array.codes if calls["chrom"].dtype == CHROMOSOME else calls["chrom"]
-    return (calls["sample"].array.codes.astype(np.int64) << 40) + locus(chrom, calls["pos"])
+def sites(sample: pd.Series, chrom: pd.Series, pos: pd.Series) -> np.ndarray:
+    """Integers that sort by sample, then along the genome."""
+    return (sample.array.codes.astype(np.int64) << 40) + locus(chrom, pos)
 
 
-def in_order(calls: pd.DataFrame) -> pd.DataFrame:
-    """By sample, then along the genome."""
-    sites = _sites(calls)
-    return calls if np.all(sites[1:] >= sites[:-1]) else calls.take(np.argsort(sites))
-
-
-def repeats(calls: pd.DataFrame) -> np.ndarray:
-    """Which of some ordered calls say again what another does. The one with the most severe class is the original."""
-    same_site = np.flatnonzero(np.diff(sites := _sites(calls)) == 0)
-    rows = np.union1d(same_site, same_site + 1)
-    rivals = calls.iloc[rows].assign(site=sites[rows]).set_axis(rows)
-    rivals = rivals.sort_values(["effect", "record"], ascending=[False, True])
-    repeated = np.zeros(len(calls), bool)
-    repeated[rivals.index[rivals.duplicated(["site", "ref", "alt"])]] = True
-    return repeated
+def _in_order_once(calls: pd.DataFrame, part: Part) -> pd.DataFrame:
+    """Sorted, and without repeats. Of a call's repeats, the one with the most severe class stays."""
+    site = sites(calls["sample"], calls["chrom"], calls["pos"])
+    order = np.argsort(site, kind="stable") if np.any(site[1:] < site[:-1]) else np.arange(len(site))
+    site = site[order]
+    same = np.flatnonzero(site[1:] == site[:-1])
+    shared = np.union1d(same, same + 1)
+    rows = order[shared]
+    ref, alt = (calls[name].array.codes[rows] for name in ("ref", "alt"))
+    rank = np.lexsort((-calls["effect"].to_numpy()[rows], alt, ref, site[shared]))
+    order[shared] = rows[rank]
+    repeated = np.zeros(len(order), bool)
+    repeated[shared[1:]] = ~np.diff([site[shared], ref[rank], alt[rank]]).any(axis=0)
+    part.count_dropped(calls["record"].to_numpy()[order], repeated, "repeat of another record")
+    return calls.take(order[~repeated])
 
 
 def _contents(calls: pd.DataFrame) -> pd.DataFrame:
@@ -181,7 +181,7 @@ def _as_contract(calls: pd.DataFrame) -> pd.DataFrame:
         "ref": calls["ref"].array,
         "alt": calls["alt"].array,
         "effect": pd.Categorical.from_codes(calls["effect"].to_numpy(), dtype=EFFECT),
-        "gene": genes_at(chrom, pos),
+        "gene": pd.Categorical.from_codes(calls["gene"].to_numpy(), dtype=gene_dtype()),
         "channel": calls["channel"].to_numpy(np.int8),
     }
     measures = {

@@ -40,18 +40,18 @@ class Part:
     choices: dict[str, str] = field(default_factory=dict)
 
     def drop(self, rows: pd.DataFrame, unwanted: np.ndarray, reason: str) -> pd.DataFrame:
-        """The other rows. Where a `record` has become several rows, it counts as dropped once they all are."""
+        """The other rows, with the loss counted. Without a `record` column, each row is a record."""
         if not unwanted.any():
             return rows
-        lost = int(unwanted.sum())
-        if "record" in rows:
-            record = rows["record"].to_numpy()
-            gone = np.zeros(record.max() + 1, bool)
-            gone[record[unwanted]] = True
-            gone[record[~unwanted]] = False
-            lost = int(gone.sum())
-        self.dropped[reason] += lost
+        self.count_dropped(rows["record"].to_numpy() if "record" in rows else np.arange(len(rows)), unwanted, reason)
         return rows[~unwanted]
+
+    def count_dropped(self, record: np.ndarray, unwanted: np.ndarray, reason: str) -> None:
+        """A record that has become several rows counts as dropped once they all are."""
+        gone = np.zeros(record.max(initial=0) + 1, bool)
+        gone[record[unwanted]] = True
+        gone[record[~unwanted]] = False
+        self.dropped[reason] += int(gone.sum())
 
     def name_after_file(self) -> str:
         """Name the one sample after the file, and say so."""

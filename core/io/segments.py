@@ -18,7 +18,7 @@ from ..genome import (
 )
 from . import cells
 from .builds import Declared, build_in_file_name, settle_build
-from .mutations import OTHER_CONTIG
+from .mutations import OTHER_CONTIG, sites
 from .options import ReadOptions
 from .part import Part, is_placeholder
 from .table import Table
@@ -58,7 +58,9 @@ def read_segments(table: Table, options: ReadOptions, others_build: str | None) 
             ),
             "end": cells.positions(text["end"], table.where(places["end"])),
             "log2": sum(
-                cells.numbers(text[r], table.where(places[r])) for r in places if r in (*values, "major", "minor")
+                cells.required_numbers(text[r], table.where(places[r]))
+                for r in places
+                if r in (*values, "major", "minor")
             ),
         }
     )
@@ -99,7 +101,7 @@ def _samples(text: pd.DataFrame, part: Part) -> pd.Categorical:
 
 
 def _repeats(rows: pd.DataFrame) -> np.ndarray:
-    starts = np.sort((rows["sample"].array.codes.astype(np.int64) << 40) + locus(rows["chrom"], rows["start"]))
+    starts = np.sort(sites(rows["sample"], rows["chrom"], rows["start"]))
     return rows.duplicated().to_numpy() if np.any(starts[1:] == starts[:-1]) else np.zeros(len(rows), bool)
 
 

@@ -33,6 +33,13 @@ def parse_block(
     )
 
 
+def has_cell(column: pa.ChunkedArray, pattern: str) -> bool:
+    """Whether any cell of a freshly parsed column holds a pattern."""
+    return any(
+        cells.matches(chunk.dictionary if chunk.type == CATEGORY else chunk, pattern).any() for chunk in column.chunks
+    )
+
+
 class Table:
     """A file's header, and its records on request."""
 
@@ -100,10 +107,8 @@ class Table:
 
     def _has_stray_rows(self, parsed: pa.Table) -> bool:
         """Whether some row may be empty, a comment, or the header again."""
-        name = self.names[int(parsed.column_names[0])]
-        first = parsed[0].combine_chunks()
-        values = (first.dictionary if first.type == CATEGORY else first.unique()).to_pylist()
-        return any(value.strip() in ("", name) or value.startswith("#") for value in values)
+        name = self.names[int(parsed.column_names[0])].replace("\\", ".")
+        return has_cell(parsed[0], rf"^\s*(#|$|\Q{name}\E$)")
 
     def _tidy_rows(self, first_line: int, text: str) -> Iterator[list[str]]:
         """The slow way: skips empty rows and comments, pads short rows, and says where a line is wrong."""

@@ -1,6 +1,5 @@
 """VCFs from any somatic caller, parsed a block of records at a time."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -12,25 +11,19 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from . import cells, limits
 from .columns import listed
-from .effects import effect_code, worst_effects
 from .filters import failing
 from .germline import objection
 from .mutations import finish_mutations
 from .options import ReadOptions
 from .part import Part, is_placeholder
 from .source import SIMULATED_MARK, Source, body_blocks
-from .table import CATEGORY, parse_block
-from .vcf_fields import Genotypes, info_value, item, matches, number
+from .table import CATEGORY, has_cell, parse_block
+from .vcf_genotypes import Genotypes, column_name
 from .vcf_header import FIXED, Header, choose_tumours
+from .vcf_info import Info
 
-# Callers that let inherited variants PASS: the field that must be there, and what marks a record as not somatic.
-_NOT_SOMATIC = {
-    "SS": r"(^|;)SS=([0135]|Germline|LOH|Reference)(;|$)",
-    "STATUS": r"(^|;)STATUS=(Germline|StrongLOH|LikelyLOH|AFDiff|Deletion)(;|$)",
-}
-_POPULATION = ("gnomAD_AF", "gnomADg_AF", "gnomADe_AF", "1000genomes_AF", "ExAC_AF", "POP_AF")
-_IN_NORMAL = 0.2
-_FEWEST_READS = 2
+_IN_NORMAL = 0.2  # an allele fraction too high to be tumour cells in the normal
+_RECORDS_TO_CHOOSE_BY = 2000
 
 
 def read_vcf(source: Source, header: Header, options: ReadOptions, container: str = "VCF") -> Part:
@@ -61,7 +54,9 @@ def read_vcf(source: Source, header: Header, options: ReadOptions, container: st
     if header.germline_caller and not options.assume_somatic:
         part.set_samples(names)
         part.object_to_all(objection(source.name, f"it was made by {header.germline_caller}"))
-    return finish_mutations(part, calls, options, header.declared_build(), paired=bool(normals))
+    return finish_mutations(
+        part, calls, options, header.declared_build(), paired=bool(normals and (callers or "SOMATIC" in header.info))
+    )
 
 
 def _passing(source: Source, header: Header, options: ReadOptions, part: Part) -> Iterator[pa.Table]:
@@ -72,16 +67,14 @@ def _passing(source: Source, header: Header, options: ReadOptions, part: Part) -
         unwanted = np.zeros(len(rows), bool)
         if "FILTER" in rows.column_names:
             unwanted = failing(rows["FILTER"].to_pandas(), options.filters, part)
-        for field, pattern in _NOT_SOMATIC.items():
-            if _has(rows, header, field):
-                inherited = matches(rows["INFO"].combine_chunks(), pattern) & ~unwanted
-                part.dropped[f"germline or LOH, by the caller's {field}"] += int(inherited.sum())
-                unwanted = unwanted | inherited
+        for field, marked in Info(rows, header).not_somatic():
+            part.dropped[f"germline or LOH, by the caller's {field}"] += int(np.sum(marked & ~unwanted))
+            unwanted = unwanted | marked
         yield _one_allele_a_row(rows.filter(~unwanted) if unwanted.any() else rows)
 
 
 def _records(source: Source, header: Header, part: Part) -> Iterator[pa.Table]:
-    names = [*FIXED, *(f"sample {name}" for name in header.samples)][: header.width]
+    names = [*FIXED, *map(column_name, header.samples)][: header.width]
     types = {place: pa.string() for place in range(header.width) if names[place] != "QUAL"}
     types |= {place: CATEGORY for place in types if names[place] in ("CHROM", "REF", "ALT", "FILTER", "FORMAT")}
     block = b""
@@ -90,7 +83,7 @@ def _records(source: Source, header: Header, part: Part) -> Iterator[pa.Table]:
             rows = parse_block(block, header.width, types)
         except pa.ArrowInvalid:
             rows = None
-        if rows is None or any(name[:1] in "#" for name in rows[0].combine_chunks().dictionary.to_pylist()):
+        if rows is None or has_cell(rows[0], "^(#|\\s*$)"):
             rows = parse_block(_tidy(block, line, header), header.width, types)
         rows = rows.rename_columns([names[place] for place in types])
         where = f"{source.name}, POS" + (f" counting from line {line:,}" if part.records else "")
@@ -121,13 +114,6 @@ def _tidy(block: bytes, first_line: int, header: Header) -> bytes:
     return b"\n".join([*kept, b""])
 
 
-def _has(rows: pa.Table, header: Header, field: str) -> bool:
-    """Whether an INFO field is defined, or is used undefined in the first records."""
-    if "INFO" not in rows.column_names:
-        return False
-    return bool(header.description(field)) or f";{field}=" in ";" + ";".join(rows["INFO"][:20].to_pylist())
-
-
 def _one_allele_a_row(rows: pa.Table) -> pa.Table:
     alts = rows["ALT"].combine_chunks()
     if not pc.any(pc.match_substring(alts.dictionary, ",")).as_py():
@@ -138,130 +124,44 @@ def _one_allele_a_row(rows: pa.Table) -> pa.Table:
     return rows.append_column("allele", pa.array(np.arange(len(parent)) - alleles.offsets.to_numpy()[parent] + 1))
 
 
-def _genotypes(rows: pa.Table, sample: str) -> Genotypes:
-    return Genotypes(rows, f"sample {sample}", rows["allele"].to_numpy())
-
-
-def _presence(genotypes: Genotypes) -> np.ndarray:
-    fraction = genotypes.fraction()
-    return np.where(np.isnan(fraction), genotypes.dosage(), fraction)
-
-
 def _choose_columns(rows: pa.Table, header: Header, options: ReadOptions, part: Part) -> tuple[list[str], list[str]]:
     if not header.samples:
         part.choices["tumour column"] = "none: the file has no sample columns"
         return [], []
-    rows = rows.slice(0, 2000)
-    tumours, normals, why = choose_tumours(header, options.tumour, lambda name: _presence(_genotypes(rows, name)))
+
+    def presence(sample: str) -> np.ndarray:
+        return Genotypes(rows.slice(0, _RECORDS_TO_CHOOSE_BY), [sample]).presence()
+
+    tumours, normals, why = choose_tumours(header, options.tumour, presence)
     part.choices["tumour column"] = f"{listed(tumours)} ({why})"
-    if len(tumours) == len(normals) == 1 and len(rows) >= 10:
-        tumour, normal = (np.nansum(_presence(_genotypes(rows, name))) for name in (*tumours, *normals))
-        if normal > 2 * tumour > 0:
-            part.warnings.append(f"{normals[0]} shows the variants more than {tumours[0]} does. Are they swapped?")
+    is_pair = len(tumours) == len(normals) == 1 and len(rows) >= 10
+    if is_pair and np.nansum(presence(normals[0])) > 2 * np.nansum(presence(tumours[0])):
+        part.warnings.append(f"{normals[0]} shows the variants more than {tumours[0]} does. Are they swapped?")
     return tumours, normals
 
 
 def _calls(rows: pa.Table, header: Header, tumours: list[str], normals: list[str], part: Part) -> pa.Table:
     """A row for each allele in each tumour that has it."""
-    record = rows["record"].to_numpy()
-    shared = {"record": rows["record"]} | {name.lower(): rows[name] for name in ("CHROM", "POS", "REF", "ALT")}
-    sites = pa.table(shared | _annotations(rows, header, germline_check=not normals))
+    info = Info(rows, header)
+    columns = {name.lower(): rows[name] for name in ("record", "CHROM", "POS", "REF", "ALT")}
+    sites = pa.table(columns | info.annotations() | {"known": info.known()})
     if not tumours:
         return sites.append_column("sample", pa.array(np.zeros(len(rows), np.int32)))
     somatic = np.ones(len(rows), bool)
-    if not header.somatic_callers:  # a joint caller leaves the subtraction to us
-        for normal in normals:
-            somatic &= ~(_presence(_genotypes(rows, normal)) >= _IN_NORMAL)
-    chosen, fractions, dosages = [], [], []
-    for tumour in tumours:
-        genotypes = _genotypes(rows, tumour)
-        fraction = genotypes.fraction()
-        if "vaf" in sites.column_names and len(tumours) == 1:
-            fraction = np.where(np.isnan(fraction), sites["vaf"].to_numpy(), fraction)
-        dosage = (
-            genotypes.dosage()
-            if len(tumours) > 1 or not normals or rows["allele"].to_numpy().max(initial=1) > 1
-            else None
-        )
-        has = _carries(genotypes, fraction, dosage, record, alone=len(tumours) == 1)
-        chosen.append(np.flatnonzero(has & somatic & ~np.isin(genotypes.somatic_status(), (0, 1, 3))))
-        fractions.append(fraction[chosen[-1]])
-        dosages.append((fraction if dosage is None else np.where(np.isnan(fraction), dosage, fraction))[chosen[-1]])
-    taken = np.concatenate(chosen)
-    if len(tumours) > 1 or len(taken) < len(rows):
-        everywhere, left, kept = (len(np.unique(record[which])) for which in (slice(None), somatic, taken))
-        part.dropped["also in the normal"] += everywhere - left
-        part.dropped["not a somatic allele of the tumour"] += left - kept
-        sites = sites.take(taken)
-    sample = np.repeat(np.arange(len(tumours), dtype=np.int32), list(map(len, chosen)))
-    columns = {name: sites[name] for name in sites.column_names}
-    return pa.table(columns | {"sample": sample, "vaf": np.concatenate(fractions), "dosage": np.concatenate(dosages)})
-
-
-def _carries(
-    genotypes: Genotypes, fraction: np.ndarray, dosage: np.ndarray | None, record: np.ndarray, *, alone: bool
-) -> np.ndarray:
-    """Which alleles a tumour has. Callers' genotypes mean little, so a lone tumour has whatever was called."""
-    if dosage is None:
-        return np.ones(len(fraction), bool)
-    if alone:
-        has_rivals = np.append(record[1:] == record[:-1], False) | np.append(False, record[1:] == record[:-1])
-        uncalled = (dosage == 0) & ~(fraction > 0)
-        return ~(uncalled | (has_rivals[: len(record)] & ((dosage == 0) | (fraction == 0))))
-    # Mutect2 gives every tumour the genotype 0/1 and a fraction above zero, even where no read shows the allele.
-    reads = genotypes.reads()
-    supported = np.where(np.isnan(reads), fraction > 0, reads >= _FEWEST_READS)
-    return np.where(np.isnan(reads) & np.isnan(fraction), dosage > 0, supported & (dosage != 0))
-
-
-def _annotations(rows: pa.Table, header: Header, *, germline_check: bool) -> dict[str, object]:
-    """What ID and INFO say of each allele."""
-
-    def value(*fields: str) -> pa.StringArray | None:
-        field = next((field for field in fields if _has(rows, header, field)), None)
-        return info_value(rows["INFO"].combine_chunks(), field) if field else None
-
-    allele = rows["allele"].to_numpy() - 1
-    found: dict[str, object] = {"effect": np.full(len(rows), -1, np.int8)}
-    if (text := value("CSQ", "ANN", "vep")) is not None:
-        fields = _annotation_fields(header)
-        text = _own_transcripts(text, rows)
-        found["effect"] = worst_effects(text, fields.index("consequence") if "consequence" in fields else 1)
-        if "cadd_phred" in fields:
-            found["score"] = number(item(item(text, ",", 0), "|", fields.index("cadd_phred")))
-    elif (text := value("Variant_Classification", "VC")) is not None:
-        found["effect"] = cells.each(text, effect_code, np.int8)
-    elif "SAGE" in header.somatic_callers and (text := value("IMPACT")) is not None:
-        found["effect"] = np.maximum(*(cells.each(item(text, ",", place), effect_code, np.int8) for place in (2, 3)))
-    for name, fields in (("vaf", ["VAF", "TVAF", "TUMOR_AF"]), ("score", ["CADD_PHRED", "CADD"])):
-        if (text := value(*fields)) is not None:
-            found[name] = number(item(text, ",", allele))
-    if (text := value("TNC", "CONTEXT", "TRINUCLEOTIDE")) is not None:
-        found["context"] = text
-    if germline_check:
-        known = matches(rows["ID"].combine_chunks(), r"(^|;)rs\d")
-        if (text := value(*_POPULATION)) is not None:
-            known = known | (number(item(text, ",", allele)) >= 0.01)
-        found["known"] = known
-        if not header.samples and (dosage := found.get("vaf", value("AF"))) is not None:
-            found["dosage"] = dosage if "vaf" in found else number(item(dosage, ",", allele))
-    return found
-
-
-def _annotation_fields(header: Header) -> list[str]:
-    described = header.description("CSQ") or header.description("ANN") or header.description("vep") or ""
-    return [re.sub(r"\W", "", name) for name in described.rpartition(":")[2].casefold().split("|")]
-
-
-def _own_transcripts(annotations: pa.StringArray, rows: pa.Table) -> pa.StringArray:
-    """In a multi-allelic record, keep for each allele the entries that name it. VEP drops an indel's anchor base."""
-    second = np.flatnonzero(rows["allele"].to_numpy() > 1)
-    if not len(second):
-        return annotations
-    shared = np.isin(np.arange(len(rows)), np.union1d(second - 1, second))
-    own = []
-    for text, alt in zip(annotations.filter(shared).to_pylist(), rows["ALT"].filter(shared).to_pylist(), strict=True):
-        entries = (text or "").split(",")
-        named = ([entry for entry in entries if entry.startswith(f"{name}|")] for name in (alt, alt[1:] or "-"))
-        own.append(",".join(next(filter(None, named), entries)))
-    return pc.replace_with_mask(annotations, pa.array(shared), pa.array(own, pa.string()))
+    if normals and not header.somatic_callers:  # a joint caller leaves the subtraction to us
+        normal = Genotypes(rows, normals)
+        somatic[normal.row[normal.presence() >= _IN_NORMAL]] = False
+    tumour = Genotypes(rows, tumours)
+    fraction = tumour.fraction()
+    if "vaf" in sites.column_names and len(tumours) == 1:
+        fraction = np.where(np.isnan(fraction), sites["vaf"].to_numpy(), fraction)
+    dosage = np.where(np.isnan(fraction), tumour.dosage(), fraction) if np.isnan(fraction).any() else fraction
+    kept = tumour.carried(fraction, alone=len(tumours) == 1) & somatic[tumour.row]
+    if len(tumours) > 1 or not kept.all():
+        record = rows["record"].to_numpy()
+        every, left, carried = (len(pd.unique(record[which])) for which in (slice(None), somatic, tumour.row[kept]))
+        part.dropped["also in the normal"] += every - left
+        part.dropped["not a somatic allele of the tumour"] += left - carried
+        sites = sites.take(tumour.row[kept])
+    own = {"sample": tumour.sample[kept].astype(np.int32), "vaf": fraction[kept], "dosage": dosage[kept]}
+    return pa.table({name: sites[name] for name in sites.column_names} | own)

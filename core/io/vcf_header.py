@@ -56,9 +56,10 @@ class Header:
         """The values of the lines `##name=`."""
         return [value.strip() for value in re.findall(rf"(?mi)^##{name}=(.*)$", self.text)]
 
-    def description(self, info: str) -> str | None:
-        """The definition of an INFO field, if there is one."""
-        return next(iter(re.findall(rf"(?m)^##INFO=<ID={info},(.*)$", self.text)), None)
+    @cached_property
+    def info(self) -> dict[str, str]:
+        """The definition of each INFO field."""
+        return dict(re.findall(r"(?m)^##INFO=<ID=([^,\n]*),(.*)$", self.text))
 
     @cached_property
     def somatic_callers(self) -> list[str]:
@@ -68,7 +69,7 @@ class Header:
     @cached_property
     def germline_caller(self) -> str | None:
         """The germline caller that made the file, unless a somatic one had a hand in it."""
-        if self.somatic_callers or self.description("SOMATIC") or self.values("tumou?r_sample"):
+        if self.somatic_callers or "SOMATIC" in self.info or self.values("tumou?r_sample"):
             return None
         return next((name for name, mark in _GERMLINE_CALLERS.items() if re.search(mark, self._provenance)), None)
 
