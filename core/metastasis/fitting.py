@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from .blend import RidgeBlend
 from .inputs import Learnt
-from .methods import make_estimator
+from .methods import METHODS, make_estimator
 from .ranks import TypeRanks
 from .study import Design, Study
 from .weights import Weights
@@ -35,8 +36,13 @@ def fit(study: Study, design: Design, training: np.ndarray, *, reference: np.nda
     weights: Weights | None = None
     if isinstance(estimator, RidgeBlend):
         weights = estimator.fit(x, positive[training], types[training]).weights_
-    elif hasattr(estimator.fit(x, positive[training]), "coef_"):
-        weights = Weights.linear(estimator.coef_)
+    elif METHODS[design.method].has_weights:
+        weights = Weights.linear(estimator.fit(x, positive[training]).coef_)
+    else:
+        try:
+            estimator.fit(x, positive[training])
+        except ValueError as error:  # scikit-learn checks the user's settings only now
+            raise InputError(f"{design.method} cannot be trained: {error}") from error
     score = weights.score(ranked, types) if weights else estimator.predict_proba(ranked)[:, 1]
     centre, spread = score[training].mean(), score[training].std() or 1.0
     weights = weights.standardised(centre, spread) if weights else None
@@ -49,9 +55,12 @@ def type_codes(people: pd.DataFrame) -> np.ndarray:
 
 
 def term_weights(fitted: Fit, people: pd.DataFrame) -> pd.Series:
-    """Each feature's and product's weight, averaged over the patients' types. Empty for trees."""
+    """Each feature's and product's weight per standard deviation, averaged over types. Empty for trees."""
     if (weights := fitted.weights) is None:
         return pd.Series(dtype=float)
     shares = np.bincount(type_codes(people))[: len(weights.by_type)] / len(people)
     products = [f"{fitted.features[first]} × {fitted.features[second]}" for first, second in weights.pairs]
-    return pd.Series([*(weights.shared + shares @ weights.by_type), *weights.of_pairs], [*fitted.features, *products])
+    x = fitted.ranked
+    singles = (weights.shared + shares @ weights.by_type) * np.sqrt(np.einsum("ij,ij->j", x, x) / len(x))
+    pairs = weights.of_pairs * x[:, weights.pairs].prod(axis=2).std(axis=0)
+    return pd.Series(np.concatenate([singles, pairs]), fitted.features.append(pd.Index(products, dtype="str")))

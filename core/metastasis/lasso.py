@@ -144,7 +144,7 @@ def _sweeps(
     for _ in range(1000):
         change = np.float32(residual.sum() / total)
         residual -= change * curvature
-        shift += change
+        shift += float(change)
         largest = total * change**2
         for k in range(len(own)):
             if coef[k] == 0 and not visit_all:

@@ -1,11 +1,14 @@
 """The methods that a user can choose, by name."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 from ..errors import InputError
+from .blend import RidgeBlend
+from .plus import PLUS
+from .rivals import AdaSampling, L1Logistic, PULasso
 
 
 @dataclass(frozen=True)
@@ -16,8 +19,18 @@ class Method:
     has_weights: bool = True  # trees have none, and cannot be saved
 
 
-def _lazy(module: str, name: str, **settings: Any) -> Callable[[], Any]:
-    return lambda: getattr(import_module(module, __package__), name)(**settings)
+def _forest() -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(200, min_samples_leaf=5, max_samples=0.5, class_weight="balanced")
+
+
+def _boosting() -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(
+        learning_rate=0.05, max_depth=3, max_bins=32, l2_regularization=1.0, early_stopping=False
+    )
 
 
 DEFAULT_METHOD = "blend"
@@ -25,49 +38,30 @@ METHODS = {
     "blend": Method(
         "Ridge blend",
         "Ridge regression over all features, plus the few single effects and products too strong to be chance.",
-        _lazy(".blend", "RidgeBlend"),
+        RidgeBlend,
     ),
     "plus": Method(
         "PLUS",
         "Zhou et al. 2022: relabels the unlabelled patients round by round. Needs a strong signal.",
-        _lazy(".plus", "PLUS"),
+        PLUS,
     ),
-    "l1": Method(
-        "L1 logistic", "A sparse model that takes the unlabelled for negatives.", _lazy(".rivals", "L1Logistic")
-    ),
-    "pulasso": Method(
-        "PUlasso", "A sparse model fitted by EM, given an assumed prevalence.", _lazy(".rivals", "PULasso")
-    ),
+    "l1": Method("L1 logistic", "A sparse model that takes the unlabelled for negatives.", L1Logistic),
+    "pulasso": Method("PUlasso", "A sparse model fitted by EM, given an assumed prevalence.", PULasso),
     "adasampling": Method(
         "AdaSampling",
         "Logistic regression on resamples that favour believable labels.",
-        _lazy(".rivals", "AdaSampling"),
+        AdaSampling,
     ),
     "forest": Method(
         "Random forest",
         "Class-balanced trees on the observed labels.",
-        _lazy(
-            "sklearn.ensemble",
-            "RandomForestClassifier",
-            n_estimators=200,
-            min_samples_leaf=5,
-            max_samples=0.5,
-            class_weight="balanced",
-        ),
+        _forest,
         has_weights=False,
     ),
     "boosting": Method(
         "Boosted trees",
         "Shallow gradient-boosted trees on the observed labels.",
-        _lazy(
-            "sklearn.ensemble",
-            "HistGradientBoostingClassifier",
-            learning_rate=0.05,
-            max_depth=3,
-            max_bins=32,
-            l2_regularization=1.0,
-            early_stopping=False,
-        ),
+        _boosting,
         has_weights=False,
     ),
 }
@@ -82,7 +76,14 @@ def make_estimator(method: str = DEFAULT_METHOD, settings: Mapping[str, Any] | N
     for name, value in (settings or {}).items():
         if name not in defaults:
             raise InputError(f"{method} has no setting '{name}'. Choose from: {', '.join(defaults)}.")
-        kind = type(defaults[name])
-        if METHODS[method].has_weights and not isinstance(value, (int, float) if kind is float else kind):
+        if not _is_like(value, defaults[name]):
             raise InputError(f"The setting {name} cannot be {value!r}. Give a value like {defaults[name]!r}.")
     return estimator.set_params(**{"random_state": seed, **(settings or {})})
+
+
+def _is_like(value: object, default: object) -> bool:
+    if isinstance(default, tuple):
+        return isinstance(value, tuple) and all(_is_like(item, default[0]) for item in value)
+    if isinstance(default, float):
+        return isinstance(value, int | float) and math.isfinite(value)
+    return isinstance(value, int) or not isinstance(default, int)

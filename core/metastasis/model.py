@@ -9,6 +9,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..errors import InputError
 from ..features.registry import FEATURE_SETS
+from ..io.source import Readable, as_source
 from ..models.saved import SavedModel
 from .clinical import counted, examples, find_type_column
 from .fitting import Fit
@@ -134,15 +135,15 @@ class MetastasisModel:
         self.saved().write(Path(path))
 
     @classmethod
-    def read(cls, path: Path) -> "MetastasisModel":
-        return cls._from_saved(SavedModel.read(Path(path), KIND), Path(path).name)
-
-    @classmethod
-    def from_bytes(cls, content: bytes, name: str) -> "MetastasisModel":
-        return cls._from_saved(SavedModel.from_bytes(content, KIND, name=name), name)
-
-    @classmethod
-    def _from_saved(cls, saved: SavedModel, name: str) -> "MetastasisModel":
+    def open(cls, file: Readable) -> "MetastasisModel":
+        """A model from a path or an upload."""
+        source = as_source(file)
+        name, content = source.name, source.content
+        saved = (
+            SavedModel.read(content, KIND)
+            if isinstance(content, Path)
+            else SavedModel.from_bytes(content, KIND, name=name)
+        )
         manifest, arrays = saved.manifest, saved.arrays
         try:
             inputs = tuple(manifest["inputs"])
@@ -152,7 +153,7 @@ class MetastasisModel:
                 pd.Index(manifest["features"], dtype="str"),
                 pd.Index(manifest["types"], dtype="str"),
                 TypeRanks(arrays["knots"], arrays["centres"]),
-                Weights(*(arrays[key] for key in _WEIGHT_ARRAYS), intercept=float(manifest["intercept"])),
+                Weights(**{key: arrays[key] for key in _WEIGHT_ARRAYS}, intercept=float(manifest["intercept"])),
                 arrays["score_quantiles"],
                 manifest["group_column"],
                 str(manifest["description"]),

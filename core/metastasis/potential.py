@@ -14,7 +14,7 @@ from .clinical import counted
 from .fitting import Fit, fit, term_weights, type_codes
 from .methods import DEFAULT_METHOD, METHODS, make_estimator
 from .model import MetastasisModel
-from .statistics import ALPHA, Separation, percentiles, separation
+from .statistics import Separation, percentiles, separation
 from .study import Design, Study, prepare
 
 MAX_FOLDS = 50
@@ -31,7 +31,7 @@ class Potential:
         Indexed by sample: `potential` (the patient's percentile within their type, 0 to 1), `group`, `positive`,
         `patient`, and `set_aside` (why the sample cannot test the score; missing if it can).
     features
-        `feature`; `weight` (the score's change, in standard deviations, from the lowest rank to the highest);
+        `feature`; `weight` (the score's change, in standard deviations, for one of the feature's rank);
         `selected` (among the largest weights); `stability` (the share of folds that select it with that sign);
         `correlation` (of its rank within type with the potential).
     """
@@ -46,19 +46,6 @@ class Potential:
     notes: tuple[str, ...]
     relabelled: float | None  # the share of the unlabelled that PLUS turned positive
     simulated: bool
-
-    @property
-    def has_signal(self) -> bool:
-        """Whether held-out positives rank above the unlabelled by more than chance."""
-        return self.separation.p < ALPHA
-
-    @property
-    def verdict(self) -> str:
-        """The finding in plain words."""
-        figures = f"AUC {self.separation.auc:.2f} within type, where chance is 0.5; p = {self.separation.p:.2g}"
-        if self.has_signal:
-            return f"The score ranks held-out known positives above the unlabelled ({figures})."
-        return f"No signal: the score ranks held-out known positives no better than chance ({figures}). Do not use it."
 
 
 def score_potential(cohort: Cohort, design: Design, *, progress: Progress = silent) -> Potential:
@@ -81,15 +68,17 @@ def score_potential(cohort: Cohort, design: Design, *, progress: Progress = sile
         chosen.append(np.sign(select(weights)))
         progress((len(chosen) + 1) / (len(splits) + 1), f"{title}: {len(chosen)} of {len(splits)} folds done")
     scores = people.assign(potential=percentiles(score, people["group"]))
-    description = _describe(study, design, len(final.features))
+    description = "Simulated data. " * cohort.simulated + _describe(study, design, len(final.features))
+    separated = separation(score, people["positive"], people["group"])
+    about = f"{description} {separated.verdict}"
     notes = [*study.notes]
     if len(study.left_out):
         notes.append(f"Samples without a score ({counted(study.left_out.value_counts().to_dict())}).")
     return Potential(
         scores.loc[cohort.samples.intersection(scores.index, sort=False), SCORE_COLUMNS],
         _feature_table(final, scores, chosen),
-        separation(score, people["positive"], people["group"]),
-        MetastasisModel.of(study, final, score, description, simulated=cohort.simulated) if final.weights else None,
+        separated,
+        MetastasisModel.of(study, final, score, about, simulated=cohort.simulated) if final.weights else None,
         design,
         study.left_out,
         description,

@@ -89,6 +89,19 @@ class Separation:
     p: float  # one-sided
     prevalence: float  # the largest share of hidden positives among the unlabelled that the scores allow
 
+    @property
+    def has_signal(self) -> bool:
+        """Whether held-out positives rank above the unlabelled by more than chance."""
+        return self.p < ALPHA
+
+    @property
+    def verdict(self) -> str:
+        """The finding in plain words."""
+        figures = f"AUC {self.auc:.2f} within type, where chance is 0.5; p = {self.p:.2g}"
+        if self.has_signal:
+            return f"The score ranks held-out known positives above the unlabelled ({figures})."
+        return f"No signal: the score ranks held-out known positives no better than chance ({figures}). Do not use it."
+
 
 def separation(score: pd.Series, positive: pd.Series, types: pd.Series) -> Separation:
     """A Mann-Whitney test within types, and Garg et al.'s best-bin estimate of the prevalence."""

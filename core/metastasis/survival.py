@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ class Survival:
 
     patients: pd.DataFrame  # indexed by sample: group, potential, time, event
     table: pd.DataFrame  # a row a type: group, n, events, hazard_ratio, low, high, p, p_holm, concordance, note
-    overall: Mapping[str, float]  # the same figures from one model stratified by type, and pairs within types
+    overall: Mapping[str, Any]  # the same figures from one model stratified by type, and pairs within types
     left_out: Mapping[str, int]
     time_column: str
     event_column: str
@@ -33,6 +34,15 @@ class Survival:
     @property
     def has_signal(self) -> bool:
         return bool(self.overall["p"] < ALPHA and self.overall["hazard_ratio"] > 1) or self.significant > 0
+
+    @property
+    def description(self) -> str:
+        """Who was tested, on what."""
+        left_out = f" Left out: {counted(self.left_out)}." if self.left_out else ""
+        return (
+            f"{len(self.patients):,} patients not known to be metastatic, with {self.overall['events']:,} events "
+            f"({self.event_column}, {self.time_column}).{left_out}"
+        )
 
     @property
     def verdict(self) -> str:

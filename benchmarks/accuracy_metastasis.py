@@ -1,0 +1,127 @@
+"""Prints the figures in docs/metastasis.md: `python -m benchmarks.accuracy_metastasis [SECTION ...]`."""
+
+import sys
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.harness import data_folder
+from core import metastasis
+from core.cohort import Cohort
+from core.io import load_cohort, read_table
+from core.metastasis import METHODS, PLUS, SCENARIOS, Design, make_estimator, score_potential
+from core.metastasis.ranks import TypeRanks
+
+M1 = Design("m_stage", ("M1",))
+
+
+def simulations() -> None:
+    """Mean AUC on 2,000 fresh patients' unlabelled, over 100, 200 and 400 features and four labelled shares."""
+    rows, training = [], np.arange(4000) < 2000
+    scenarios = [(name, swapped) for swapped in (False, True) for name in SCENARIOS if "unbal" in name or not swapped]
+    runs = product(scenarios, (100, 200, 400), (0.2, 0.3, 0.4, 0.5))
+    for seed, ((name, swapped), features, share) in enumerate(runs):
+        x, observed, truth = metastasis.simulate_scenario(
+            name, samples=len(training), features=features, labelled_share=share, swapped=swapped, seed=seed
+        )
+        x, test = TypeRanks.fit_transform(x, np.zeros(len(x), int), training)[1], ~training & ~observed
+        true_prevalence = {"pulasso": {"prevalence": float(truth[~observed].mean())}}
+        models = {m: make_estimator(m, true_prevalence.get(m)).fit(x[training], observed[training]) for m in METHODS}
+        models["l1 on true labels"] = make_estimator("l1").fit(x[training], truth[training])
+        aucs = {m: roc_auc_score(truth[test], model.predict_proba(x[test])[:, 1]) for m, model in models.items()}
+        rows.append({"scenario": name + ", mostly positive" * swapped, **aucs})
+    table = pd.DataFrame(rows).groupby("scenario", sort=False).mean()
+    table.loc["mean"] = table.mean()
+    show(table.reset_index())
+
+
+def plus_example() -> None:
+    """AUC against the true labels of the unlabelled, over five seeds."""
+    cohort = load_cohort(data_folder() / "plus_example")
+    observed, truth = cohort.column("label_observed"), cohort.column("label_true")
+
+    def auc(score: pd.Series | np.ndarray) -> float:
+        return roc_auc_score(truth[observed == 0], score[observed == 0])
+
+    def in_sample(**settings: int) -> float:
+        return auc(PLUS(**settings).fit(cohort.expression, observed).decision_function(cohort.expression))
+
+    def out_of_fold(method: str, seed: int) -> float:
+        return auc(score_potential(cohort, Design("label_observed", ("1",), method=method, seed=seed)).scores.potential)
+
+    rows = [
+        {
+            "PLUS in-sample": in_sample(random_state=seed),
+            "one run in-sample": in_sample(random_state=seed, min_rounds=1, retune_every=1),
+            **{f"{method} out of fold": out_of_fold(method, seed) for method in ("plus", "blend", "l1")},
+        }
+        for seed in range(5)
+    ]
+    show(pd.DataFrame(rows).agg(["mean", "min", "max"]).reset_index())
+
+
+def expression() -> None:
+    """Every method on TCGA expression, the default at other seeds, and the default with shuffled M stage."""
+    cohort = load_cohort(data_folder() / "tcga_expression")
+    designs = [*(replace(M1, method=method) for method in METHODS), replace(M1, seed=1), replace(M1, seed=2)]
+    show(pd.concat(judge(cohort, design, "PFI_days", "PFI") for design in designs))
+    stages = [np.random.default_rng(seed).permutation(cohort.clinical["m_stage"]) for seed in range(5)]
+    shuffled = (replace(cohort, clinical=cohort.clinical.assign(m_stage=stage)) for stage in stages)
+    show(pd.concat(judge(one, replace(M1, repeats=1), "PFI_days", "PFI") for one in shuffled))
+
+
+def why_plus_fails() -> None:
+    """PLUS on TCGA expression with its anchor raised, and on noise."""
+    cohort = load_cohort(data_folder() / "tcga_expression")
+    designs = (replace(M1, method="plus", settings={"anchor_quantile": quantile}) for quantile in (0.5, 0.9))
+    show(pd.concat(judge(cohort, design, "PFI_days", "PFI") for design in designs))
+    positive = cohort.column("m_stage") == "M1"
+    fits = [PLUS(random_state=seed).fit(cohort.expression, positive) for seed in range(4)]
+    agreement = np.corrcoef([fit.decision_function(cohort.expression) for fit in fits])[np.triu_indices(4, 1)]
+    print(f"Correlation between seeds: {agreement.min():.2f} to {agreement.max():.2f}")
+    noise = np.random.default_rng(0).normal(size=(1000, 100))
+    print(f"Relabelled on pure noise: {PLUS().fit(noise, np.arange(1000) < 50).prevalence_:.0%}")
+
+
+def other_cohorts() -> None:
+    """The default on NKI breast expression, and on the DNA of TCGA and of the MSK-MET primaries."""
+    nki = load_cohort(data_folder() / "nki_breast")
+    nki = replace(nki, clinical=nki.clinical.eval("early = dmfs_event == 1 and dmfs_days <= 730"))
+    msk = load_cohort([data_folder() / "msk_met" / name for name in ("clinical.tsv.gz", "mutations.maf.gz")])
+    msk = msk.subset(msk.samples[msk.column("SAMPLE_TYPE") == "Primary"])
+    panels = read_table(data_folder() / "msk_met" / "gene_panels.tsv")
+    on_every_panel = msk.mutations["gene"].isin(panels.loc[panels["panel"] == "IMPACT341", "gene"])
+    ever = Design("metastatic", ("yes",))
+    studies = {
+        "NKI": (nki, Design("early", ("True",)), "dmfs_days", "dmfs_event"),
+        "TCGA DNA": (load_cohort(data_folder() / "tcga"), M1, "PFI_days", "PFI"),
+        "MSK-MET": (msk, ever, "OS_MONTHS", "OS_STATUS"),
+        "MSK-MET, 341 genes": (replace(msk, mutations=msk.mutations[on_every_panel]), ever, "OS_MONTHS", "OS_STATUS"),
+    }
+    show(pd.concat(judge(*study).assign(method=name) for name, study in studies.items()))
+
+
+def judge(cohort: Cohort, design: Design, time: str, event: str) -> pd.DataFrame:
+    """One row of figures for a design."""
+    result, follow_up = score_potential(cohort, design), metastasis.read_follow_up(cohort, time, event)
+    survival = metastasis.assess_survival(result.scores, follow_up)
+    return metastasis.compare_methods([result], follow_up).assign(
+        tested=survival.table["p"].count(),
+        positives=result.scores["positive"].sum(),
+        judged=len(survival.patients),
+        events=survival.overall["events"],
+    )
+
+
+def show(table: pd.DataFrame) -> None:
+    print(table.to_string(index=False, float_format="{:.3g}".format), flush=True)
+
+
+if __name__ == "__main__":
+    sections = {s.__name__: s for s in (simulations, plus_example, expression, why_plus_fails, other_cohorts)}
+    for name in sys.argv[1:] or sections:
+        print(f"\n{name}: {sections[name].__doc__}")
+        sections[name]()

@@ -1,0 +1,98 @@
+"""The PLUS paper's check on an independent matrix, such as single cells: do the selected genes part its classes?"""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.metrics import silhouette_score
+from sklearn.neighbors import NearestNeighbors
+
+from ..cohort import Cohort
+from ..errors import InputError
+from ..progress import Progress, silent
+from .clinical import as_text, examples
+from .enrichment import feature_genes
+from .inputs import expression_values
+
+MOST_SAMPLES = 3000
+MOST_GENES = 2000
+LEAST_GENES = 3
+NEIGHBOURS = 15
+RANDOM_SETS = 39
+
+
+@dataclass(frozen=True, eq=False)
+class IndependentCheck:
+    points: pd.DataFrame  # view ("Selected genes" or "All genes"), sample, label, x, y
+    table: pd.DataFrame  # view, genes, silhouette (on principal components), silhouette_umap
+    p: float  # the chance that as many random genes part the classes as well
+    notes: tuple[str, ...]
+
+
+def check_independent(
+    features: pd.DataFrame, other: Cohort, label: str, *, seed: int = 0, progress: Progress = silent
+) -> IndependentCheck:
+    """UMAP and silhouette of `other`'s classes with the selected genes of `Potential.features`, against all genes."""
+    rng = np.random.default_rng(seed)
+    x, labels, notes = _labelled_matrix(other, label, rng)
+    wanted = set(feature_genes(features.loc[features["selected"], "feature"]).dropna())
+    selected = np.flatnonzero(x.columns.str.upper().isin(wanted))
+    if len(selected) < LEAST_GENES:
+        raise InputError(
+            f"Only {len(selected)} of the {len(wanted)} selected genes ({examples(sorted(wanted), 4)}) vary in the "
+            "independent matrix. Use the same kind of gene names in both."
+        )
+    notes.append(f"{len(selected)} of the {len(wanted)} selected genes vary in this matrix.")
+    values = x.to_numpy()
+    views = {"Selected genes": selected, "All genes": np.argsort(-values.var(axis=0))[:MOST_GENES]}
+    points, rows = [], []
+    for step, (view, genes) in enumerate(views.items()):
+        progress(0.35 * step, f"UMAP of {view.lower()} (the first one is slow, as it compiles)")
+        components = _components(values[:, genes], seed)
+        place = _umap(components, seed)
+        points.append(pd.DataFrame({"view": view, "sample": x.index, "label": labels, "x": place[0], "y": place[1]}))
+        rows.append((view, len(genes), silhouette_score(components, labels), silhouette_score(place.T, labels)))
+    progress(0.7, "Random gene sets")
+    draws = (rng.choice(x.shape[1], len(selected), replace=False) for _ in range(RANDOM_SETS))
+    chance = np.array([silhouette_score(_components(values[:, genes], seed), labels) for genes in draws])
+    rows.append(("Random genes", len(selected), chance.mean(), np.nan))
+    table = pd.DataFrame(rows, columns=["view", "genes", "silhouette", "silhouette_umap"])
+    p = (1 + np.sum(chance >= rows[0][2] - 1e-6)) / (1 + RANDOM_SETS)
+    return IndependentCheck(pd.concat(points, ignore_index=True), table, float(p), tuple(notes))
+
+
+def _labelled_matrix(other: Cohort, label: str, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
+    if other.expression.empty:
+        raise InputError("The independent data has no expression matrix. Add one, with a table of its classes.")
+    labels = as_text(other.column(label)).reindex(other.expression.index).dropna()
+    notes = [f"{len(labels):,} of {len(other.expression):,} samples have a value of {label}."]
+    if len(labels) > MOST_SAMPLES:
+        labels = labels.sample(MOST_SAMPLES, random_state=rng)
+        notes.append(f"A random {MOST_SAMPLES:,} of them are used.")
+    if len(labels) <= NEIGHBOURS or not 2 <= labels.nunique() <= len(labels) / 2:
+        raise InputError(
+            f"{label} has {labels.nunique():,} classes among {len(labels):,} samples. Choose a column with a few "
+            f"classes, such as high and low, for more than {NEIGHBOURS} samples."
+        )
+    x, linear = expression_values(other.expression.loc[labels.index])
+    x = np.log1p(x / 100) if linear else x
+    x = x.loc[:, x.std() > 0]
+    return x.fillna(x.mean()) if x.isna().any(axis=None) else x, labels.to_numpy(), notes
+
+
+def _components(x: np.ndarray, seed: int) -> np.ndarray:
+    standard = ((x - x.mean(axis=0)) / x.std(axis=0)).clip(-10, 10)
+    return PCA(min(20, *x.shape), random_state=seed).fit_transform(standard)
+
+
+def _umap(components: np.ndarray, seed: int) -> np.ndarray:
+    """Two rows of coordinates. Exact neighbours spare UMAP from compiling its own search."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        from umap import UMAP
+
+        distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(components).kneighbors(components)
+        layout = UMAP(NEIGHBOURS, precomputed_knn=(neighbours, distances), random_state=seed, n_epochs=200)
+        return layout.fit_transform(components).T
