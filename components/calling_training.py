@@ -1,0 +1,146 @@
+"""The Somatic calls page: learning from labelled sites."""
+
+from dataclasses import replace
+from functools import partial
+from uuid import uuid4
+
+import streamlit as st
+
+from components.calling import Request, call_again_with
+from components.jobs import run, started
+from components.page import download, literal, show_figure, show_table
+from components.uploads import local_path, upload
+from core import calling
+from core.calling.example import EXAMPLE_FEATURES, EXAMPLE_PAIR
+from core.plots import calling as plots
+
+_SITES = "calling labelled sites"
+_EXAMPLE = "example", partial(calling.load_training, [EXAMPLE_FEATURES])
+_THREE_DIGITS = st.column_config.NumberColumn(format="%.3f")
+
+
+def choose_sites(request: Request) -> tuple[str, calling.TrainingSet]:
+    """The form for labelled sites. Returns the last set asked for, at first the example, and a key for its jobs."""
+    with st.expander("Use your own labelled sites", icon=":material/folder_open:"), st.form("sites", border=False):
+        st.caption(
+            "Give tables of features with a label column, or validated sites (chrom, pos, ref, alt, label) of the "
+            "reads called above. A table given by path may name each site's files in tumour and normal columns."
+        )
+        left, right = st.columns(2)
+        with left:
+            uploads = upload("Tables", "calling tables")
+        with right:
+            path = local_path("Or a table's path", "calling table")
+            genome = local_path("Genome FASTA, if it names reads", "calling table genome")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            label = st.text_input("Label column", "label").strip()
+            somatic = st.text_input("Label of true sites", placeholder="somatic, 1, true or yes").strip() or None
+            case = st.text_input("Column of patients", placeholder="case").strip() or None
+            submitted = st.form_submit_button("Use these sites", type="primary")
+            if st.form_submit_button("Back to the example sites"):
+                st.session_state[_SITES] = _EXAMPLE
+    if submitted and (tables := [*uploads, *filter(None, [path])]):
+        pair = None if request.pair == EXAMPLE_PAIR else request.pair
+        options = {"label": label, "somatic": somatic, "case": case, "pair": pair, "genome": genome}
+        st.session_state[_SITES] = uuid4().hex, partial(calling.load_training, tables, **options)
+    elif submitted:
+        st.error("Upload a table, or give its path.")
+    key, load = st.session_state.get(_SITES, _EXAMPLE)
+    if key == "example":
+        st.info("These labelled sites are simulated: no patient is behind them.", icon=":material/science:")
+    return key, run("labelled sites", key, lambda progress: load(progress=progress))
+
+
+def show_validation(key: str, training: calling.TrainingSet) -> None:
+    """Compare the classifiers, and save or use one."""
+    left, right = st.columns([3, 2])
+    with left:
+        methods = _choose_methods()
+    sensitivity = right.slider("Sensitivity to aim at", 0.5, 1.0, 0.95, 0.01, help="The share of true sites to keep.")
+    work = partial(calling.cross_validate, training, methods=methods)
+    validation = run("validation", (key, methods), lambda progress: work(progress=progress))
+    st.caption(literal(validation.description()))
+    table, figure = st.columns([3, 2])
+    with table:
+        summary = validation.summary(sensitivity)
+        show_table(summary, "classifiers", column_config=dict.fromkeys(summary.columns[1:], _THREE_DIGITS))
+        st.caption(
+            "AUC and AUPRC are the areas under the ROC and precision-recall curves. Specificity is the share of false "
+            "sites rejected. Each fold is judged at the threshold that the other folds give. Tumour minus normal "
+            "calls a site when the tumour's genotype has the variant and the normal's does not."
+        )
+        method = st.selectbox("Classifier to keep", methods, format_func=calling.METHODS.__getitem__)
+    with figure:
+        show_figure(plots.roc_figure(validation), "roc")
+    trained = run("caller", (key, method), lambda _: calling.train_model(training, method=method))
+    model = replace(trained, threshold=validation.threshold(method, sensitivity))
+    with table, st.container(horizontal=True):
+        from_reads = set(model.features) <= set(calling.FEATURES)
+        why_not = None if from_reads else "These features are not the ones that TumorLens computes from reads."
+        st.button("Call with it", on_click=call_again_with, args=(model,), disabled=not from_reads, help=why_not)
+        download("Download model", "somatic_caller.model", lambda: model.saved().to_bytes())
+
+
+def show_selection(key: str, training: calling.TrainingSet) -> None:
+    """Ensemble feature selection, which is slow enough to wait for a click."""
+    st.markdown(
+        "Each classifier ranks the features on many bootstrap samples (sites drawn with replacement) and keeps those "
+        "of best mean rank. Every classifier is then trained on every such set."
+    )
+    methods = _choose_methods()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bootstraps = st.number_input("Bootstraps", 2, 200, 10, help="The paper used 40.", width=160)
+        size = st.number_input("Features in a set", 2, 100, 20, width=160)
+        settings = key, methods, bootstraps, size
+        clicked = st.button("Select features", type="primary")
+    if not (clicked or started("selection", settings)):
+        st.caption(literal(training.summary()))
+        return
+    work = partial(calling.select_features, training, methods=methods, bootstraps=bootstraps, size=size)
+    selection = run("selection", settings, lambda progress: work(progress=progress))
+    st.caption(literal(selection.description))
+    digits = dict.fromkeys(selection.accuracy.columns[1:], _THREE_DIGITS)
+    show_table(selection.accuracy, "accuracy_by_feature_set", column_config=digits)
+    show_figure(plots.selection_figure(selection), "selection")
+    with st.expander("The chosen features as a table"):
+        show_table(selection.features, "selected_features")
+
+
+def show_artefacts(key: str, training: calling.TrainingSet) -> None:
+    """The false positives in groups."""
+    st.markdown(
+        "False positives that are not germline, grouped by what their reads look like. Features with more than one "
+        "peak (by the dip test) are reduced to principal components, and the number of groups is the one with the "
+        "best Bayesian information criterion (BIC)."
+    )
+    features = training.features[training.wildtype]
+    artefacts = run("artefacts", key, lambda progress: calling.group_artefacts(features, progress=progress))
+    st.caption(literal(f"{training.name}: {artefacts.description}"))
+    show_table(artefacts.groups, "artefact_groups", column_config={"telling_features": {"width": 900}})
+    left, right = st.columns(2)
+    with left:
+        show_figure(plots.artefact_map(artefacts), "artefact_map")
+    with right:
+        show_figure(plots.artefact_profiles(artefacts), "artefact_profiles")
+    st.caption("SD: the group's mean less that of the other false positives, in standard deviations.")
+    with st.expander("Each site's group"):
+        show_table(training.name_sites(artefacts.sites), "artefact_sites")
+
+
+def _choose_methods() -> tuple[str, ...]:
+    installed = calling.available_methods()
+    explained = "BART is Bayesian additive regression trees; it needs the stochtree package."
+    name = calling.METHODS.__getitem__
+    chosen = st.pills(
+        "Classifiers",
+        installed,
+        selection_mode="multi",
+        default=installed,
+        format_func=name,
+        help=explained,
+        key="calling methods",
+    )
+    if not chosen:
+        st.info("Choose at least one classifier.")
+        st.stop()
+    return tuple(chosen)

@@ -1,0 +1,65 @@
+"""A trained caller, and its saved form."""
+
+from dataclasses import dataclass, fields
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..io.source import Readable, as_source, open_binary
+from ..models.saved import SavedModel
+from ..paths import RESOURCES
+from .scorers import Linear, Scorer, Trees
+
+KIND = "somatic-calling"
+DEFAULT_MODEL = RESOURCES / "somatic_calling.model"
+_MAX_BYTES = 2**24  # far above any of ours, so that reads given by mistake are refused at once
+
+
+@dataclass(frozen=True)
+class CallingModel:
+    """`card` says what it was trained on. A site passes at a probability of `threshold` or more."""
+
+    method: str
+    features: tuple[str, ...]
+    scorer: Scorer
+    threshold: float
+    card: str
+
+    def probabilities(self, sites: pd.DataFrame) -> np.ndarray:
+        """The probability that each row of a feature table is somatic."""
+        self.require(set(sites.columns))
+        return self.scorer.probabilities(np.ascontiguousarray(sites[list(self.features)].to_numpy(np.float32)))
+
+    def require(self, columns: set[str]) -> None:
+        """Refuse a table with these columns if it lacks a feature."""
+        if missing := [feature for feature in self.features if feature not in columns]:
+            raise InputError(
+                f"The model needs {len(missing)} features that are not at hand, such as {missing[0]}. "
+                "To call from reads, train on a table that tumorlens call --features wrote."
+            )
+
+    def saved(self) -> SavedModel:
+        manifest = {"method": self.method, "features": self.features, "threshold": self.threshold, "card": self.card}
+        return SavedModel(KIND, manifest, vars(self.scorer))
+
+    @classmethod
+    def read(cls, file: Readable) -> "CallingModel":
+        name = as_source(file).name
+        with open_binary(file) as stream:
+            saved = SavedModel.from_bytes(stream.read(_MAX_BYTES), KIND, name=name)
+        try:
+            manifest, form = saved.manifest, Trees if "roots" in saved.arrays else Linear
+            scorer = form(*(saved.arrays[field.name] for field in fields(form)))
+            features = tuple(map(str, manifest["features"]))
+            scorer.check(len(features))
+            return cls(str(manifest["method"]), features, scorer, float(manifest["threshold"]), str(manifest["card"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"The model {name} is damaged. Save or copy it again.") from error
+
+
+@cache
+def default_model() -> CallingModel:
+    """The random forest that ships with TumorLens, trained on simulated reads."""
+    return CallingModel.read(DEFAULT_MODEL)

@@ -1,0 +1,68 @@
+"""Ensemble feature selection (Abeel et al. 2010), and the paper's table of classifiers by feature set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..progress import Progress, silent, stage
+from .classifiers import METHODS, rank_features, split_by_case
+from .training import TrainingSet
+from .validation import chosen_methods, held_out_scores, in_parallel
+
+
+@dataclass(frozen=True)
+class Selection:
+    features: pd.DataFrame  # `chosen_by`, `feature`, `mean_rank`, `stability` (share of bootstraps that chose it)
+    accuracy: pd.DataFrame  # `classifier`, then a column for each classifier's feature set
+    description: str
+
+
+def select_features(
+    training: TrainingSet,
+    *,
+    methods: Sequence[str] | None = None,
+    bootstraps: int = 40,
+    size: int = 20,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Selection:
+    """Each classifier's `size` best features over bootstraps, and how every classifier does with each set.
+
+    A quarter of the cases is held out from both selection and training, and gives the accuracies.
+    """
+    methods, rows, somatic, cases = chosen_methods(methods), training.rows, training.somatic, training.cases
+    train, test = split_by_case(somatic, cases, 4, seed)[0]
+    rng = np.random.default_rng(seed)
+    classes = [train[somatic[train] == label] for label in (0, 1)]
+    samples = [np.concatenate([rng.choice(own, len(own)) for own in classes]) for _ in range(bootstraps)]
+    tasks: list[tuple] = [(m, rows, somatic, sample, seed + i) for m in methods for i, sample in enumerate(samples)]
+    ranked = in_parallel(_rank_sample, tasks, stage(progress, 0, 0.8), "Ranking features")
+
+    chosen, tables = {}, []
+    for method, ranks in zip(methods, np.reshape(ranked, (len(methods), bootstraps, -1)), strict=True):
+        best = chosen[method] = np.argsort(ranks.mean(axis=0), kind="stable")[:size]
+        columns = {"mean_rank": ranks[:, best].mean(axis=0), "stability": (ranks[:, best] <= size).mean(axis=0)}
+        tables.append(
+            pd.DataFrame({"chosen_by": METHODS[method], "feature": training.features.columns[best], **columns})
+        )
+
+    subsets = [np.ascontiguousarray(rows[:, best]) for best in chosen.values()]
+    tasks = [(method, subset, somatic, cases, train, test, seed) for method in methods for subset in subsets]
+    scores = in_parallel(held_out_scores, tasks, stage(progress, 0.8, 1), "Comparing feature sets")
+    correct = np.reshape([((p >= 0.5) == somatic[test]).mean() for p in scores], (len(methods), -1))
+    names = [METHODS[method] for method in methods]
+    accuracy = pd.DataFrame([*correct, correct.mean(axis=0)], columns=[f"{name} features" for name in names])
+    accuracy.insert(0, "classifier", [*names, "Mean"])
+    held_out = "other cases" if set(cases[train]).isdisjoint(cases[test]) else "the same cases"
+    return Selection(
+        pd.concat(tables, ignore_index=True),
+        accuracy,
+        f"{training.summary()}. Chosen over {bootstraps} bootstraps of {len(train):,} sites; accuracy at a probability "
+        f"of 0.5 on {len(test):,} held-out sites of {held_out}; seed {seed}.",
+    )
+
+
+def _rank_sample(method: str, rows: np.ndarray, somatic: np.ndarray, sample: np.ndarray, seed: int) -> np.ndarray:
+    return rank_features(method, rows[sample], somatic[sample], seed=seed)

@@ -1,0 +1,153 @@
+"""Cross-validating the classifiers by case, and training the one that will call."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..progress import Progress, silent
+from .classifiers import METHODS, available_methods, check_method, fit, split_by_case
+from .features import COLUMN
+from .model import CallingModel
+from .training import TrainingSet
+
+SUBTRACTION = "Tumour minus normal"
+
+
+@dataclass(frozen=True)
+class Validation:
+    """`probabilities` has a column for each method, and every value is out-of-fold."""
+
+    training: TrainingSet
+    probabilities: pd.DataFrame
+    fold: np.ndarray
+    seed: int
+
+    def description(self) -> str:
+        by_case = pd.Series(self.fold).groupby(self.training.cases).nunique().max() == 1
+        how = "by case" if by_case else "by site, for want of cases, so the figures flatter a new patient"
+        return f"{self.training.summary()}. {self.fold.max() + 1} folds {how}; seed {self.seed}."
+
+    def threshold(self, method: str, sensitivity: float) -> float:
+        """The highest threshold that keeps this share of the somatic sites."""
+        return _threshold(self.probabilities[method].to_numpy(), self.training.somatic, sensitivity)
+
+    def predictions(self) -> pd.DataFrame:
+        return self.training.name_sites(self.probabilities.add_prefix("p_").assign(fold=self.fold + 1))
+
+    def roc(self) -> pd.DataFrame:
+        """`classifier`, `false_positive_rate`, `sensitivity` and `threshold`."""
+        from sklearn.metrics import roc_curve
+
+        columns = "false_positive_rate", "sensitivity", "threshold"
+        curves = {METHODS[m]: roc_curve(self.training.somatic, p) for m, p in self.probabilities.items()}
+        tables = (
+            pd.DataFrame({"classifier": name, **dict(zip(columns, c, strict=True))}) for name, c in curves.items()
+        )
+        return pd.concat(tables, ignore_index=True)
+
+    def subtraction(self) -> dict[str, float] | None:
+        """How tumour-minus-normal calling does, if the table has both genotypes."""
+        tumour, normal = (self.training.features.get(COLUMN[f"{role}_allele_count"]) for role in ("tumour", "normal"))
+        if tumour is None or normal is None:
+            return None
+        return _rates(((tumour > 0) & (normal == 0)).to_numpy(), self.training.somatic)
+
+    def summary(self, sensitivity: float = 0.99) -> pd.DataFrame:
+        """A row a classifier, then tumour minus normal. Each fold is judged at the threshold that the others give."""
+        from sklearn.metrics import average_precision_score, roc_auc_score
+
+        somatic, rows = self.training.somatic, []
+        for method, column in self.probabilities.items():
+            scores = column.to_numpy()
+            others = (self.fold != fold for fold in range(self.fold.max() + 1))
+            thresholds = np.array([_threshold(scores[rest], somatic[rest], sensitivity) for rest in others])
+            rows.append(
+                {
+                    "classifier": METHODS[method],
+                    "auc": roc_auc_score(somatic, scores),
+                    "auprc": average_precision_score(somatic, scores),
+                    "threshold": self.threshold(method, sensitivity),
+                    **_rates(scores >= thresholds[self.fold], somatic),
+                }
+            )
+        if rates := self.subtraction():
+            rows.append({"classifier": SUBTRACTION, **rates})
+        return pd.DataFrame(rows)
+
+
+def cross_validate(
+    training: TrainingSet,
+    *,
+    methods: Sequence[str] | None = None,
+    folds: int = 5,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Validation:
+    """Score every site with classifiers that never saw its case. By default, with all that are installed."""
+    methods = chosen_methods(methods)
+    rows, somatic, cases = training.rows, training.somatic, training.cases
+    splits = split_by_case(somatic, cases, folds, seed)
+    tasks = [(method, rows, somatic, cases, *split, seed) for method in methods for split in splits]
+    scores = np.concatenate(in_parallel(held_out_scores, tasks, progress, "Cross-validating")).reshape(len(methods), -1)
+    order = np.argsort(np.concatenate([test for _, test in splits]))
+    fold = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
+    return Validation(training, pd.DataFrame(scores.T[order], columns=methods), fold[order], seed)
+
+
+def train_model(
+    training: TrainingSet, *, method: str = "forest", threshold: float = 0.5, seed: int = 0
+) -> CallingModel:
+    """Fit one classifier to every site. `Validation.threshold` gives the threshold for a chosen sensitivity."""
+    scorer = fit(method, training.rows, training.somatic, training.cases, seed=seed).scorer
+    card = f"{METHODS[method]} trained on {training.summary()}."
+    return CallingModel(method, tuple(training.features.columns), scorer, threshold, card)
+
+
+def chosen_methods(methods: Sequence[str] | None) -> list[str]:
+    chosen = list(dict.fromkeys(methods or available_methods()))
+    for method in chosen:
+        check_method(method)
+    return chosen
+
+
+def held_out_scores(
+    method: str,
+    rows: np.ndarray,
+    somatic: np.ndarray,
+    cases: np.ndarray,
+    train: np.ndarray,
+    test: np.ndarray,
+    seed: int,
+) -> np.ndarray:
+    return fit(method, rows[train], somatic[train], cases[train], seed=seed).scorer.probabilities(rows[test])
+
+
+def in_parallel(function: Callable[..., Any], tasks: Sequence[tuple], progress: Progress, doing: str) -> list[Any]:
+    """Run tasks whose first argument is a method."""
+    from joblib import Parallel, delayed
+
+    results = []
+    for result in Parallel(-1, return_as="generator", max_nbytes=None)(delayed(function)(*task) for task in tasks):
+        results.append(result)
+        progress(len(results) / len(tasks), f"{doing}: {METHODS[tasks[len(results) - 1][0]]}")
+    return results
+
+
+def _threshold(scores: np.ndarray, somatic: np.ndarray, sensitivity: float) -> float:
+    if not 0 < sensitivity <= 1:
+        raise InputError(f"The sensitivity is {sensitivity}. Give a number above 0 and up to 1.")
+    true = np.sort(scores[somatic == 1])[::-1]
+    return float(true[max(int(np.ceil(sensitivity * len(true) - 1e-9)), 1) - 1])
+
+
+def _rates(called: np.ndarray, somatic: np.ndarray) -> dict[str, float]:
+    true = somatic == 1
+    return {
+        "sensitivity": called[true].mean(),
+        "specificity": 1 - called[~true].mean(),
+        "accuracy": (called == true).mean(),
+    }
