@@ -1,0 +1,156 @@
+"""The Gene panel page's inputs: the cohort, the settings and the user's own gene lists."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import streamlit as st
+
+from components import jobs
+from components.page import input_errors, literal, show_table
+from components.uploads import upload
+from components.workspace import workspace
+from core import panel
+from core.cohort import Cohort
+from core.io import load_cohort
+from core.io.gene_list import split_genes
+from core.panel.alterations import INPUT_NAMES
+from core.panel.settings import MOST_GENES, MOST_REPEATS, THRESHOLD_RANGE
+from core.paths import SAMPLE_DATA
+from core.progress import Progress, stage
+
+_reference = st.cache_resource(panel.reference_design, show_spinner=False)
+_STABILITY = {None: "The method's default", True: "On", False: "Off"}
+
+
+@dataclass
+class _State:
+    """What outlives a change of page, as widgets do not."""
+
+    settings: panel.PanelSettings = field(default_factory=panel.PanelSettings)
+    designed_for: tuple[str, str] | None = None  # the cohort's digest, and its label
+    lists: tuple[panel.GeneList, ...] = ()
+
+
+def choose_design() -> tuple[panel.PanelDesign, panel.Study | None]:
+    """The design for the workspace's cohort once it is asked for; until then, TCGA's."""
+    space, state = workspace(), _state()
+    if space.cohort is None or space.label is None:
+        st.info("This is the design for TCGA. To design your own, load a labelled cohort on the Data page.")
+        st.button("Try the simulated cohort", on_click=_use_example)
+        return _reference(), None
+    data = space.cohort.digest, space.label
+    title = f"Settings for {literal(space.cohort_name or 'your cohort')}"
+    with st.expander(title, expanded=state.designed_for != data), st.form("panel settings", border=False):
+        chosen = _ask_settings(state.settings)
+        if st.form_submit_button("Design the panel", type="primary"):
+            with input_errors():
+                state.settings, state.designed_for = chosen(), data
+    if state.designed_for != data:
+        st.info("Until you design a panel for your cohort, this is the design for TCGA.")
+        return _reference(), None
+    return jobs.run("panel", (data, state.settings), partial(_design, space.cohort, space.label, state.settings))
+
+
+def show_gene_lists(study: panel.Study | None) -> None:
+    """Take the user's lists, and score each against a selected panel of its size."""
+    if study is None:
+        st.info("A list is scored on patients' data, which do not ship. Design a panel for a cohort first.")
+        return
+    state = _state()
+    left, right = st.columns(2)
+    with left:
+        formats = "One gene a line, a table with a gene column and perhaps a panel column, or a cBioPortal panel file."
+        sources = upload("Gene lists", "panel lists", help=formats)
+    typed = right.text_area("Or type genes", placeholder="TP53, KRAS, APC", key="panel typed list")
+    with input_errors():
+        lists = [own for source in sources for own in panel.read_gene_lists(source)]
+        lists += [panel.GeneList.of("Typed list", split_genes(typed))] if typed.strip() else []
+        panel.check_gene_lists(lists)
+    state.lists = shown = tuple(lists) or state.lists
+    if not shown:
+        return
+    for own in shown:
+        if own.warning:
+            st.warning(literal(own.warning))
+    key = state.designed_for, study.settings, shown
+    table = jobs.run("panel lists", key, lambda progress: panel.score_gene_lists(study, shown, progress=progress))
+    st.caption(
+        "Accuracy on the untouched patients, with the same classifier for your list and for a selected panel of as "
+        "many genes. The gap is the selected panel's lead, as a 95% interval; one that spans zero shows no difference."
+    )
+    shares = ("accuracy", "selected_accuracy", "gap_low", "gap_high")
+    show_table(table, "gene lists", column_config=dict.fromkeys(shares, st.column_config.NumberColumn(format="%.3f")))
+
+
+def _state() -> _State:
+    return st.session_state.setdefault("panel state", _State())
+
+
+def _use_example() -> None:
+    space, state = workspace(), _state()
+    space.cohort, space.cohort_name, space.label = (
+        load_cohort([SAMPLE_DATA / "cohort"]),
+        "the simulated cohort",
+        "cancer_type",
+    )
+    state.settings, state.designed_for = replace(state.settings, size=25), (space.cohort.digest, space.label)
+
+
+def _design(
+    cohort: Cohort, label: str, settings: panel.PanelSettings, progress: Progress
+) -> tuple[panel.PanelDesign, panel.Study]:
+    study = panel.prepare_study(cohort, label, settings, progress=stage(progress, 0, 0.15))
+    return panel.design_panel(study, progress=stage(progress, 0.15, 1)), study
+
+
+def _ask_settings(last: panel.PanelSettings) -> partial[panel.PanelSettings]:
+    """The form's fields. Calling the result checks them."""
+    methods, inputs = list(panel.METHOD_NAMES), [None, *INPUT_NAMES]
+    first, second, third, fourth = st.columns(4)
+    size = first.number_input("Genes", 1, MOST_GENES, last.size, key="panel genes")
+    repeats = first.number_input(
+        "Repeats", 1, MOST_REPEATS, last.repeats, key="panel repeats", help="Random splits. The paper has 50."
+    )
+    method = second.selectbox(
+        "Selector",
+        methods,
+        methods.index(last.method),
+        format_func=panel.METHOD_NAMES.get,
+        key="panel method",
+        help="The first takes a gene with all its alterations and graded copy number. The others are Soh 2017's.",
+    )
+    compare = second.multiselect(
+        "Also trace", methods, last.compare, format_func=panel.METHOD_NAMES.get, key="panel compare"
+    )
+    kind = third.selectbox(
+        "Inputs",
+        inputs,
+        inputs.index(last.inputs),
+        format_func=lambda name: INPUT_NAMES.get(name, "what the cohort has").capitalize(),
+        key="panel inputs",
+    )
+    threshold = third.number_input(
+        "Log2 threshold",
+        *THRESHOLD_RANGE,
+        last.threshold,
+        0.05,
+        key="panel threshold",
+        help="For the paper's selectors, a gene beyond this either way is amplified or deleted.",
+    )
+    by_stability = fourth.selectbox(
+        "Stability selection",
+        list(_STABILITY),
+        list(_STABILITY).index(last.stability_selection),
+        format_func=_STABILITY.get,
+        key="panel stability",
+        help="Take the genes that the repeats chose most often. By default it is on for the paper's selectors.",
+    )
+    seed = fourth.number_input("Seed", 0, 10**6, last.seed, key="panel seed")
+    titles = {"include": "Genes that must be in", "exclude": "Genes that must be out", "candidates": "Choose only from"}
+    include, exclude, candidates = (
+        tuple(split_genes(column.text_area(title, " ".join(getattr(last, name)), height=68, key=f"panel {name}")))
+        for column, (name, title) in zip(st.columns(3), titles.items(), strict=True)
+    )
+    genes = {"include": include, "exclude": exclude, "candidates": candidates}
+    how = size, method, tuple(compare), kind, threshold, repeats
+    return partial(panel.PanelSettings, *how, **genes, stability_selection=by_stability, seed=seed)

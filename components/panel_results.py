@@ -1,0 +1,94 @@
+"""The Gene panel page's results."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from components.page import download, literal, show_figure, show_table
+from components.workspace import workspace
+from core.genome import BUILDS
+from core.output import to_tsv
+from core.panel import Panel, PanelDesign, panel_regions
+from core.panel.alterations import INPUT_NAMES
+from core.plots import panel as plots
+
+
+def choose_size(design: PanelDesign) -> int:
+    """A slider over the sizes that the design holds."""
+    if len(design.panels) == 1:
+        return design.size
+    key = f"panel size {hash((design.description, design.size))}"
+    return st.select_slider("Genes on the panel", sorted(design.panels), design.size, key=key)
+
+
+def show_headline(design: PanelDesign, size: int) -> None:
+    """The final scores, and the data and settings behind them."""
+    panel = design.panels[size]
+    best = panel.scores.iloc[0]
+    untouched = (
+        f"On a quarter of the patients that selection never saw. 95% interval {best.low:.1%} to {best.high:.1%}."
+    )
+    metrics = (
+        ("Accuracy on untouched patients", f"{best.accuracy:.1%}", untouched),
+        ("Balanced accuracy", f"{best.balanced_accuracy:.1%}", "The mean of the classes' recalls."),
+        ("Right within the top three", f"{best.top3:.1%}", "The true class is one of the three likeliest."),
+        ("Coding bases", f"{panel.genes['coding_bases'].sum() / 1000:,.0f} kb", "What there is to sequence."),
+    )
+    for column, (name, value, meaning) in zip(st.columns(len(metrics)), metrics, strict=True):
+        column.metric(name, value, help=meaning)
+    st.caption(literal(" ".join([design.description, *design.notes])))
+
+
+def show_accuracy(design: PanelDesign, size: int) -> None:
+    """The curves, and the numbers behind them."""
+    left, right = st.columns(2)
+    with left:
+        st.subheader("Accuracy against size", anchor=False, help=plots.CURVE_HELP)
+        show_figure(plots.accuracy_by_inputs(design, size), "accuracy against size")
+    with right:
+        st.subheader("The best set against the next two", anchor=False, help=plots.RUNNERS_UP_HELP)
+        show_figure(plots.runners_up(design, size), "runners-up")
+    if design.compares_methods:
+        st.subheader("Selectors compared", anchor=False, help=plots.CURVE_HELP)
+        show_figure(plots.accuracy_by_method(design, size), "selectors compared")
+    with st.expander("Tables"):
+        show_table(design.curve, "curve")
+        show_table(design.runners_up, "runners_up")
+
+
+def show_genes(panel: Panel) -> None:
+    """The genes, in the order that they were chosen."""
+    st.caption(plots.GENES_HELP)
+    share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+    show_table(panel.genes, "genes", height=600, column_config={"stability": share, "region_stability": share})
+
+
+def show_per_class(panel: Panel) -> None:
+    """Precision and recall, as a figure and a table."""
+    st.caption(plots.PER_CLASS_HELP)
+    show_figure(plots.precision_and_recall(panel.per_class), "precision and recall")
+    with st.expander("Table"):
+        show_table(panel.per_class, "per_class")
+
+
+def show_export(design: PanelDesign, size: int) -> None:
+    """The gene table, a BED for each build, the model and the report."""
+    panel = design.panels[size]
+    regions = {build: panel_regions(panel.model.genes, build) for build in BUILDS}
+    with st.container(horizontal=True):
+        download("Gene table", f"panel_{size}.tsv", lambda: to_tsv(panel.genes))
+        for build, found in regions.items():
+            download(f"BED for {build}", f"panel_{size}.{build}.bed", found.to_bed)
+        download("Model", f"panel_{size}.model", lambda: panel.model.to_saved().to_bytes())
+        download("Report", f"panel_{size}.html", lambda: plots.panel_report(replace(design, size=size)))
+        in_use = st.button("Use on the Predict page")
+    if in_use:
+        workspace().model = panel.model
+        st.success(f"The Predict page now offers this {size}-gene panel.")
+    for warning in dict.fromkeys(found.warning for found in regions.values() if found.warning):
+        st.warning(literal(warning))
+    st.caption(
+        "The BED holds coding exons with five flanking bases. The model, for `tumorlens predict --model`, reads only "
+        "these genes. For a tumour that lacks one input it answers from the other, as well as this table shows."
+    )
+    show_table(panel.scores.assign(inputs=panel.scores["inputs"].map(INPUT_NAMES)), "scores")

@@ -1,0 +1,47 @@
+"""A panel's fitted classifier for one kind of input."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..models.calibration import confident_threshold, fit_temperature, softmax
+from .alterations import MUTATED
+from .features import PanelFeatures
+from .logistic import Linear
+from .methods import METHODS
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Linear, and scaled so that the softmax of its scores is calibrated."""
+
+    features: PanelFeatures
+    linear: Linear
+    means: np.ndarray  # of the features in training
+    confident_above: float
+    precision: np.ndarray  # by class; NaN if it was never called
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        fitted = {"means": self.means, "confident_above": np.array([self.confident_above]), "precision": self.precision}
+        return {"columns": self.features.columns, **self.linear._asdict(), **fitted}
+
+
+def fit_classifier(study: Study, columns: np.ndarray) -> tuple[Classifier, pd.DataFrame]:
+    """Fit on the development patients. Returns also its probabilities for the untouched, on which it is calibrated."""
+    method, classes = METHODS[study.settings.method], len(study.classes)
+    train, truth = study.data.take(study.development), study.truth[study.untouched]
+    measured = (columns % 3 == MUTATED) | np.isin(columns // 3, train.level_genes)
+    features = PanelFeatures(columns[measured], method.graded)
+    matrix = features.matrix(train)
+    linear = method.fit(matrix, study.truth[study.development], classes)
+    scores = linear.scores(features.matrix(study.data.take(study.untouched)))
+    calls, temperature = scores.argmax(axis=1), fit_temperature(scores, truth)
+    probabilities = softmax(scores / temperature)
+    threshold = confident_threshold(probabilities.max(axis=1), calls == truth)
+    called = np.bincount(calls, minlength=classes)
+    precision = np.bincount(calls, calls == truth, classes) / np.where(called, called, np.nan)
+    scaled = Linear(linear.weights / temperature, linear.intercepts / temperature)
+    classifier = Classifier(features, scaled, matrix.mean(axis=0), threshold, precision)
+    return classifier, pd.DataFrame(probabilities, study.labelled.labels.index[study.untouched], list(study.classes))

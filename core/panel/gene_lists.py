@@ -1,0 +1,57 @@
+"""A user's gene lists against selected panels of the same size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..genome import gene_table
+from ..io.gene_list import GeneList
+from ..progress import Progress, silent, stage
+from .alterations import columns_of, genes_of
+from .classifier import fit_classifier
+from .curves import in_parallel
+from .design import picker
+from .settings import MOST_GENES
+from .study import Study
+
+
+def check_gene_lists(lists: Sequence[GeneList]) -> None:
+    """Raise `InputError` for a list that cannot be scored."""
+    for own in lists:
+        if not 1 <= len(own.genes) <= MOST_GENES:
+            raise InputError(f"{own.name} has {len(own.genes):,} known genes. Give a list of 1 to {MOST_GENES:,}.")
+
+
+def score_gene_lists(study: Study, lists: Sequence[GeneList], *, progress: Progress = silent) -> pd.DataFrame:
+    """A row a list: its accuracy on the untouched patients, a selected panel's, and the 95% interval of their gap.
+
+    Both get the same classifier and training patients. `selected_genes` is less than `genes` only if no more could
+    be ranked.
+    """
+    check_gene_lists(lists)
+    progress(0, "Selecting panels of the same size")
+    pick = picker(study, max(len(own.genes) for own in lists))
+
+    def compare(own: GeneList) -> dict[str, object]:
+        genes, selected = gene_table().index.get_indexer(list(own.genes)), pick(len(own.genes))
+        theirs, ours = (
+            fit_classifier(study, columns)[1].to_numpy().argmax(axis=1) == study.truth[study.untouched]
+            for columns in (columns_of(genes, study.inputs), selected)
+        )
+        gaps = ours.astype(int) - theirs
+        margin = 1.96 * gaps.std(ddof=1) / np.sqrt(len(gaps))
+        return {
+            "list": own.name,
+            "genes": len(genes),
+            "accuracy": theirs.mean(),
+            "selected_genes": len(genes_of(selected)),
+            "selected_accuracy": ours.mean(),
+            "gap_low": gaps.mean() - margin,
+            "gap_high": gaps.mean() + margin,
+            "shared_genes": len(np.intersect1d(genes, selected // 3)),
+            "unknown_names": ", ".join(own.unknown),
+        }
+
+    return pd.DataFrame(in_parallel(compare, lists, stage(progress, 0.5, 1), "Scoring gene lists"))

@@ -1,0 +1,151 @@
+"""The model that a panel exports for `predict --model`. It reads only the panel's genes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ..cohort import Cohort
+from ..errors import InputError
+from ..genome import canonical_symbols, gene_table
+from ..io.columns import listed
+from ..models.calibration import softmax
+from ..models.interface import Scores
+from ..models.profiles import Profiles
+from ..models.saved import SavedModel
+from .alterations import (
+    COPY_NUMBER,
+    INPUT_NAMES,
+    MUTATIONS,
+    Alterations,
+    copy_number_genes,
+    looks_targeted,
+    usable_inputs,
+)
+from .classifier import Classifier
+from .features import PanelFeatures
+from .logistic import Linear
+from .settings import THRESHOLD_RANGE
+from .study import LEAST_SHARE_MEASURED
+
+MOST_SHARE_OFF_PANEL = 0.2
+
+
+@dataclass(frozen=True)
+class PanelModel:
+    """A classifier for each kind of input. A sample gets the first one whose inputs it has."""
+
+    KIND: ClassVar[str] = "panel"
+
+    description: str
+    genes: tuple[str, ...]
+    classes: tuple[str, ...]
+    threshold: float
+    classifiers: Mapping[str, Classifier]
+    profiles: Profiles
+
+    def score(self, cohort: Cohort) -> Scores:
+        """Score every sample that has mutations, or copy number at nine in ten of the panel's genes."""
+        data, answering = self._read(cohort)
+        probabilities = np.full((len(answering), len(self.classes)), np.nan)
+        confident = np.zeros(len(answering), bool)
+        needs = " or ".join(INPUT_NAMES[inputs] for inputs in list(self.classifiers)[-2:])
+        notes = [cohort.objections.get(x, f"This model needs {needs} for its panel's genes.") for x in cohort.samples]
+        other_assay = self._other_assay(cohort)
+        for inputs, classifier in self.classifiers.items():
+            rows = np.flatnonzero(answering == inputs)
+            view = data.take(rows)
+            probabilities[rows] = softmax(classifier.linear.scores(classifier.features.matrix(view)).astype(float))
+            doubt = other_assay * (inputs != COPY_NUMBER)
+            quiet = ~view.flags(classifier.features.columns).any(axis=0)
+            confident[rows] = (probabilities[rows].max(axis=1) >= classifier.confident_above) & ~quiet & (not doubt)
+            for row, is_quiet, gaps in zip(rows, quiet, view.unmeasured().T, strict=True):
+                missing = listed(gene_table().index[data.level_genes[gaps]]) if inputs != MUTATIONS else ""
+                remarks = [
+                    f"Scored on {INPUT_NAMES[inputs]} alone." * (inputs != next(iter(self.classifiers))),
+                    "No gene on the panel is altered." * bool(is_quiet),
+                    f"No copy number for {missing}; taken as unchanged." * bool(missing),
+                    doubt,
+                ]
+                notes[row] = " ".join(filter(None, remarks))
+        used = [INPUT_NAMES.get(inputs, "") for inputs in answering]
+        table = pd.DataFrame(probabilities, cohort.samples, list(self.classes))
+        return Scores(table, *(pd.Series(values, cohort.samples) for values in (confident, used, notes)))
+
+    def evidence(self, tumour: Cohort, label: str) -> pd.Series:
+        """How far each feature moves the class's log odds, against an average tumour and an average class."""
+        data, answering = self._read(tumour)
+        if not (classifier := self.classifiers.get(answering[0])):
+            return pd.Series(dtype=float)
+        weights, values = classifier.linear.weights, classifier.features.matrix(data)[0]
+        effects = (values - classifier.means) * (weights[:, self.classes.index(label)] - weights.mean(axis=1))
+        names = classifier.features.names(values)
+        return pd.Series(effects, names, dtype=float)
+
+    def precision(self, label: str, inputs_used: str) -> float | None:
+        """The share of this class's calls that were right among the untouched patients."""
+        by_name = {INPUT_NAMES[inputs]: classifier for inputs, classifier in self.classifiers.items()}
+        share = by_name[inputs_used].precision[self.classes.index(label)] if inputs_used in by_name else np.nan
+        return None if np.isnan(share) else float(share)
+
+    def _read(self, cohort: Cohort) -> tuple[Alterations, np.ndarray]:
+        """The alterations, and for each sample the key of the classifier that answers, or ""."""
+        columns = np.concatenate([classifier.features.columns for classifier in self.classifiers.values()])
+        data = Alterations.of(cohort, copy_number_genes(columns), self.threshold)
+        covered = (~data.unmeasured()).sum(axis=0) >= LEAST_SHARE_MEASURED * len(data.level_genes)
+        usable = usable_inputs(cohort, covered)
+        return data, np.select([usable[inputs] for inputs in self.classifiers], list(self.classifiers), "")
+
+    def _other_assay(self, cohort: Cohort) -> str:
+        """A warning if the calls come from some other gene panel, which may lack genes that this model reads."""
+        called = cohort.mutations["gene"].dropna()
+        unseen = sorted(set(self.genes) - set(called.unique()))
+        if unseen and looks_targeted(cohort) and (~called.isin(self.genes)).mean() > MOST_SHARE_OFF_PANEL:
+            return f"The calls look like another panel's. Check that it sequences {listed(unseen)}."
+        return ""
+
+    def to_saved(self) -> SavedModel:
+        """Columns are saved by their place in `genes`, so that a later gene table cannot shift them."""
+        arrays = self.profiles.to_arrays(self.classes)
+        for inputs, classifier in self.classifiers.items():
+            genes, kinds = np.divmod(classifier.features.columns, 3)
+            columns = 3 * pd.Index(self.genes).get_indexer(gene_table().index[genes]) + kinds
+            arrays |= {f"{inputs} {name}": x for name, x in (classifier.to_arrays() | {"columns": columns}).items()}
+        manifest = {name: getattr(self, name) for name in ("description", "genes", "classes", "threshold")}
+        graded = {inputs: classifier.features.graded for inputs, classifier in self.classifiers.items()}
+        return SavedModel(self.KIND, manifest | {"graded": graded}, arrays)
+
+    @classmethod
+    def from_saved(cls, saved: SavedModel) -> "PanelModel":
+        """The model that `to_saved` wrote. Raises `InputError` if it is damaged."""
+        manifest = saved.manifest
+        try:
+            genes = gene_table().index.get_indexer(canonical_symbols(manifest["genes"]))
+            classes, threshold = tuple(map(str, manifest["classes"])), float(manifest["threshold"])
+            classifiers = {
+                inputs: _open_classifier(saved.arrays, inputs, genes, len(classes), graded=bool(graded))
+                for inputs, graded in manifest["graded"].items()
+            }
+            sound = classifiers and set(classifiers) <= set(INPUT_NAMES) and len(set(classes)) == len(classes) > 1
+            if not sound or genes.min() < 0 or not THRESHOLD_RANGE[0] <= threshold <= THRESHOLD_RANGE[1]:
+                raise ValueError("its manifest is not sound")
+            symbols, profiles = tuple(gene_table().index[genes]), Profiles.from_arrays(saved.arrays, classes)
+            return cls(str(manifest["description"]), symbols, classes, threshold, classifiers, profiles)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise InputError(f"The panel model is damaged ({error}). Save or copy it again.") from error
+
+
+def _open_classifier(
+    arrays: Mapping[str, Any], inputs: str, genes: np.ndarray, classes: int, *, graded: bool
+) -> Classifier:
+    columns = arrays[f"{inputs} columns"].ravel()
+    features = PanelFeatures(3 * genes[columns // 3] + columns % 3, graded)
+    width = len(features.names())
+    shapes = {"weights": (width, classes), "intercepts": (classes,), "means": (width,), "confident_above": (1,)}
+    weights, intercepts, means, threshold = parts = [arrays[f"{inputs} {name}"] for name in shapes]
+    if [part.shape for part in parts] != list(shapes.values()) or not all(np.isfinite(part).all() for part in parts):
+        raise ValueError("its weights do not fit its genes and classes")
+    precision = arrays[f"{inputs} precision"].reshape(classes)
+    return Classifier(features, Linear(weights, intercepts), means, float(threshold[0]), precision)

@@ -1,0 +1,146 @@
+"""A labelled cohort made ready for panel design, with a quarter of its patients set aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..cohort import Cohort
+from ..errors import InputError
+from ..evaluation.labels import LEAST_CLASS_SIZE, Labelled, with_labels
+from ..genome import gene_table
+from ..io.columns import listed
+from ..io.gene_list import GeneList
+from ..models.training_rows import patient_folds
+from ..progress import Progress, silent
+from .alterations import BOTH, COPY_NUMBER, INPUT_NAMES, MUTATIONS, Alterations, looks_targeted, usable_inputs
+from .settings import PanelSettings
+from .task import Task
+
+LEAST_SHARE_MEASURED = 0.9
+
+
+@dataclass(frozen=True)
+class Study:
+    """`development` and `untouched` are rows of `data`. Only the final scores and calibration see the untouched."""
+
+    settings: PanelSettings
+    inputs: str
+    data: Alterations
+    labelled: Labelled
+    truth: np.ndarray
+    classes: tuple[str, ...]
+    patients: np.ndarray
+    development: np.ndarray
+    untouched: np.ndarray
+    genes: np.ndarray  # those that may be chosen
+    required: np.ndarray
+    notes: tuple[str, ...]
+
+    @property
+    def description(self) -> str:
+        """The data, as part of a sentence."""
+        kind = "simulated tumours" if self.labelled.cohort.simulated else "tumours"
+        return (
+            f"{len(self.truth):,} {kind} in {len(self.classes)} classes of '{self.labelled.labels.name}': "
+            f"{len(self.development):,} for development and {len(self.untouched):,} untouched"
+        )
+
+    @property
+    def input_sets(self) -> tuple[str, ...]:
+        """The study's inputs and, if they are both kinds, each alone."""
+        return (BOTH, MUTATIONS, COPY_NUMBER) if self.inputs == BOTH else (self.inputs,)
+
+    def split(self, repeat: int) -> tuple[np.ndarray, np.ndarray]:
+        """Four fifths of the development patients to train on, and a fifth to test."""
+        rows = self.development
+        train, test = _split(self.truth[rows], self.patients[rows], 5, self.settings.seed + 1 + repeat)
+        return rows[train], rows[test]
+
+    def task(self, rows: np.ndarray, inputs: str, depth: int) -> Task:
+        """The selection problem on some rows."""
+        data, truth = self.data.take(rows), self.truth[rows]
+        return Task(data, truth, len(self.classes), inputs, self.genes, self.required, depth, self.settings.seed)
+
+
+def prepare_study(
+    cohort: Cohort, label: str, settings: PanelSettings | None = None, *, progress: Progress = silent
+) -> Study:
+    """Find the usable samples, read their alterations and set the untouched patients aside."""
+    settings = settings or PanelSettings()
+    genes, required = _allowed_genes(settings)
+    labelled = with_labels(cohort, label)
+    usable = usable_inputs(labelled.cohort)
+    inputs, notes = _choose_inputs(usable, settings.inputs)
+    labelled = labelled.keep(usable[inputs], f"lacks {INPUT_NAMES[inputs].replace('+', 'or')}")
+    labelled = labelled.without_rare_classes(LEAST_CLASS_SIZE)
+    cohort, wanted = labelled.cohort, np.arange(0 if inputs == MUTATIONS else len(gene_table()))
+    data = Alterations.of(cohort, wanted, settings.threshold, progress).well_measured(LEAST_SHARE_MEASURED)
+    if inputs != COPY_NUMBER and looks_targeted(cohort):
+        notes.append(
+            "The mutations look like a targeted assay's. A gene counts as unmutated wherever it was not sequenced, "
+            "so if samples had different assays, give the genes that they share as the candidates."
+        )
+    if inputs != MUTATIONS:
+        notes.append(
+            f"Copy number is read for the {len(data.level_genes):,} autosomal genes that have it in nine samples of "
+            "ten; the gaps that remain count as no change."
+        )
+    truth, classes = pd.factorize(labelled.labels, sort=True)
+    patients = pd.factorize(cohort.patients, sort=True)[0]
+    development, untouched = _split(truth, patients, 4, settings.seed)
+    return Study(
+        settings=settings,
+        inputs=inputs,
+        data=data,
+        labelled=labelled,
+        truth=truth,
+        classes=tuple(classes),
+        patients=patients,
+        development=development,
+        untouched=untouched,
+        genes=genes,
+        required=required,
+        notes=(*labelled.describe()[1:], *notes),
+    )
+
+
+def _split(truth: np.ndarray, patients: np.ndarray, parts: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """All but one of some parts, and that one. Classes are spread evenly, and a patient is never divided."""
+    held_out = patient_folds(truth, np.unique(patients, return_inverse=True)[1], parts, seed) == 0
+    return np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+
+def _allowed_genes(settings: PanelSettings) -> tuple[np.ndarray, np.ndarray]:
+    include, exclude, candidates = (
+        _gene_numbers(name, genes)
+        for name, genes in (
+            ("genes to include", settings.include),
+            ("genes to exclude", settings.exclude),
+            ("candidate genes", settings.candidates),
+        )
+    )
+    if len(both := np.intersect1d(include, exclude)):
+        raise InputError(f"{listed(gene_table().index[both])} cannot be both included and excluded. Choose one.")
+    if len(include) > settings.size:
+        raise InputError(f"{len(include)} genes must be included, but the size is {settings.size}. Raise the size.")
+    return np.setdiff1d(candidates if len(candidates) else np.arange(len(gene_table())), exclude), include
+
+
+def _gene_numbers(name: str, names: tuple[str, ...]) -> np.ndarray:
+    found = GeneList.of(name, names)
+    if found.unknown:
+        raise InputError(f"The {name} name no known protein-coding gene in: {listed(found.unknown)}. Correct these.")
+    return gene_table().index.get_indexer(list(found.genes))
+
+
+def _choose_inputs(usable: pd.DataFrame, wanted: str | None) -> tuple[str, list[str]]:
+    """What was asked for; or both kinds, unless that would cost over half of the samples."""
+    counts = usable.sum()
+    have = f"{counts[MUTATIONS]:,} labelled samples have mutations and {counts[COPY_NUMBER]:,} have copy number"
+    inputs = wanted or (BOTH if 2 * counts[BOTH] >= counts.max() else counts.idxmax())
+    if not counts[inputs]:
+        raise InputError(
+            f"No labelled sample has {INPUT_NAMES[inputs]}: {have}. Add the missing files, or choose other inputs."
+        )
+    return inputs, [] if wanted or inputs == BOTH else [f"The panel uses {INPUT_NAMES[inputs]} alone: {have}."]
