@@ -13,15 +13,7 @@ from .output import write_file
 from .paths import PROJECT, home
 
 MOST_BYTES = 2 * 10**9
-_DECISIVE_FILES = (
-    "cohort.py",
-    "genome/*.py",
-    "features/*.py",
-    "models/**/*.py",
-    "evaluation/*.py",
-    "resources/annotation.npz",
-    "resources/pathways.tsv",
-)
+_DECISIVE_FILES = ("**/*.py", "resources/annotation.npz", "resources/pathways.tsv")
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 Value = TypeVar("Value")

@@ -1,11 +1,12 @@
 """Several recipes side by side."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ..cohort import Cohort
+from ..errors import InputError
 from ..features.combination import ALL, LEAST_SHARE_COVERED, Combination, covered_sets
 from ..progress import Progress, silent, stage
 from .labels import Labelled
@@ -22,7 +23,7 @@ class Comparison:
 
     @classmethod
     def of(
-        cls, recipes: Iterable[Recipe], run: Callable[[Recipe, Progress], Outcome], progress: Progress
+        cls, recipes: Sequence[Recipe], run: Callable[[Recipe, Progress], Outcome], progress: Progress
     ) -> "Comparison":
         recipes = list(dict.fromkeys(recipes))
         steps = (stage(progress, done / len(recipes), (done + 1) / len(recipes)) for done in range(len(recipes)))
@@ -105,23 +106,23 @@ def usual_feature_sets(labelled: Labelled) -> list[str]:
     return single if single == ["MS96"] else [*single, *growing, ALL]
 
 
-def compare(labelled: Labelled, recipes: Iterable[Recipe], progress: Progress = silent) -> Comparison:
+def compare(labelled: Labelled, recipes: Sequence[Recipe], progress: Progress = silent) -> Comparison:
     """Cross-validate each recipe on the same folds."""
-    recipes = _checked(labelled, recipes)
+    check_recipes(labelled, recipes)
     return Comparison.of(recipes, lambda recipe, step: cross_validate(labelled, recipe, step), progress)
 
 
 def compare_on_second(
-    labelled: Labelled, second: Cohort, label: str, recipes: Iterable[Recipe], progress: Progress = silent
+    labelled: Labelled, second: Cohort, label: str, recipes: Sequence[Recipe], progress: Progress = silent
 ) -> Comparison:
     """Train each recipe on one cohort, and test it on a second."""
-    recipes = _checked(labelled, recipes)
+    check_recipes(labelled, recipes)
     return Comparison.of(recipes, lambda recipe, step: validate(labelled, second, label, recipe, step), progress)
 
 
-def _checked(labelled: Labelled, recipes: Iterable[Recipe]) -> list[Recipe]:
+def check_recipes(labelled: Labelled, recipes: Sequence[Recipe]) -> None:
     """Refuse a recipe that lacks its inputs before time is spent on the others."""
-    recipes = list(recipes)
+    if not recipes:
+        raise InputError("Choose at least one feature set.")
     for recipe in recipes:
         Combination.parse(recipe.feature_set, labelled.inputs)
-    return recipes

@@ -90,13 +90,10 @@ def with_inputs(labelled: Labelled, combination: Combination) -> Labelled:
 
 
 @stored
-def cross_validate(labelled: Labelled, recipe: Recipe, progress: Progress = silent) -> Outcome:
-    """Score every sample with models that never saw its patient, and explain the first repeat's calls."""
-    return run_folds(labelled, recipe, progress, explain=True)
-
-
-def run_folds(labelled: Labelled, recipe: Recipe, progress: Progress, *, explain: bool) -> Outcome:
-    """Cross-validation without the cache."""
+def cross_validate(
+    labelled: Labelled, recipe: Recipe, progress: Progress = silent, *, explain: bool = False
+) -> Outcome:
+    """Score every sample with models that never saw its patient. `explain` adds the evidence for each call."""
     progress(0, f"{recipe.name}: computing features")
     experiment = Experiment.prepare(labelled, recipe)
     tested = experiment.labelled
@@ -137,7 +134,7 @@ def validate(labelled: Labelled, second: Cohort, label: str, recipe: Recipe, pro
     learnt, classifier, _ = experiment.fit(np.ones(len(trained.labels), bool))
     progress(0.9, f"{recipe.name}: scoring the second cohort")
     held_out = _score(
-        classifier, experiment.combination.compute(tested.cohort, learnt), tested.labels.index, explain=True
+        classifier, experiment.combination.compute(tested.cohort, learnt), tested.labels.index, explain=False
     )
     notes = "Trained on:", *trained.describe(), "Tested on:", *tested.describe()
     return experiment.outcome(tested, np.ones(len(tested.labels), int), [[held_out]], *notes)

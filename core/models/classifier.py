@@ -30,7 +30,7 @@ METHODS = {
     "default": Method("calibrated kernel ridge", balance_sets, fit_kernel_ridge, KernelScorer),
     "svm": Method("one-vs-rest RBF SVM", standardise, fit_svm, KernelScorer),
     "forest": Method("random forest", standardise, fit_forest, ForestScorer),
-    "logistic": Method("logistic regression", standardise, fit_logistic, LinearScorer),
+    "logistic": Method("logistic regression", balance_sets, fit_logistic, LinearScorer),
 }
 
 
@@ -60,7 +60,7 @@ class Classifier:
         scaling = chosen.scale(features, numbers)
         rows = TrainingRows(scaling.apply(features.values), numbers, pd.factorize(patients)[0], len(classes))
         if select and (kept := elastic_net(rows).any(axis=1)).any():
-            # The kept features take over the variance of the others, which the kernel's width assumes.
+            # The kept features take over the variance of the others, which the methods' settings assume.
             variance = rows.values.var(axis=0)
             gain = np.sqrt(variance.sum() / variance[kept].sum()) if chosen.scale is balance_sets else 1
             scaling = replace(scaling, weight=scaling.weight * gain).keep(kept)

@@ -9,6 +9,7 @@ from .training_rows import TrainingRows
 
 MOST_KERNEL_ROWS = 9000  # larger cohorts are split, so that memory stops growing with the square of their size
 _ROWS_AT_ONCE = 2000
+_BAND_ROWS = 640
 _CACHED_ROWS = 32
 
 
@@ -26,6 +27,15 @@ def likeness(values: np.ndarray, rows: np.ndarray, gamma: float, power: int) -> 
             np.sqrt(block, out=block)
         block *= -float(gamma)
         np.exp(block, out=block)
+    return kernel
+
+
+def lower_likeness(rows: np.ndarray, gamma: float, power: int) -> np.ndarray:
+    """The rows' likeness to each other, filled in on and below the diagonal only, for half the work."""
+    kernel = np.zeros((len(rows), len(rows)), rows.dtype)
+    for start in range(0, len(rows), _BAND_ROWS):
+        end = start + _BAND_ROWS
+        kernel[start:end, :end] = likeness(rows[start:end], rows[:end], gamma, power)
     return kernel
 
 

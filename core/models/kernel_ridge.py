@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from .calibration import softmax
-from .kernel import KernelScorer, likeness, shards
+from .kernel import KernelScorer, lower_likeness, shards
 from .training_rows import TrainingRows, class_indicators
 
 GAMMA = np.float32(0.5**0.5)  # one over the typical distance between rows whose total variance is 1
@@ -39,14 +39,14 @@ def solve_ridge(rows: TrainingRows, ridge: float, held_out: int) -> RidgeFit:
     """Fit rows that are grouped by patient, and score about the last `held_out` of them with no further fit."""
     targets = class_indicators(rows.classes, rows.class_count)
     prior = targets.mean(axis=0)
-    kernel = likeness(rows.values, rows.values, float(GAMMA), 1)
+    kernel = lower_likeness(rows.values, float(GAMMA), 1)
     np.fill_diagonal(kernel, 1 + ridge)
-    factor = linalg.cholesky(kernel.T, lower=True, overwrite_a=True, check_finite=False)
-    weights = linalg.cho_solve((factor, True), targets - prior, check_finite=False)
+    factor, _ = linalg.cho_factor(kernel.T, lower=False, overwrite_a=True, check_finite=False)
+    weights = linalg.cho_solve((factor, False), targets - prior, check_finite=False)
     # A left-out patient's residuals are their weights divided by their block of the inverse kernel. For the last
     # rows, that block comes from the last corner of the factor alone.
     start = int(np.argmax(rows.patients == rows.patients[max(0, len(rows) - held_out)]))
-    corner = linalg.lapack.strtri(factor[start:, start:], lower=True)[0]
+    corner = np.tril(linalg.lapack.strtri(factor[start:, start:])[0].T)
     residuals = weights[start:] / np.einsum("ij,ij->j", corner, corner)[:, None]
     for patient in np.split(np.arange(len(corner)), 1 + np.flatnonzero(np.diff(rows.patients[start:]))):
         if len(patient) > 1:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .training_rows import TrainingRows, class_indicators, tune
 
-COSTS = (0.001, 0.01, 0.1, 1.0)
+COSTS = (1.0, 10.0, 100.0, 1000.0)
 ABSENT_CLASS_SCORE = -20.0
 ENTRY_Z = 3.0  # a feature enters the elastic net once it is this many standard errors from useless
 

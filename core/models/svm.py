@@ -21,7 +21,7 @@ def fit_svm(rows: TrainingRows, seed: int) -> KernelScorer:
 
 
 def solve_svm(rows: TrainingRows, cost: float, gamma: float) -> KernelScorer:
-    """Its scores are the decision values of `OneVsRestClassifier(SVC(C=cost, gamma=gamma, class_weight="balanced"))`."""
+    """Scores are the decision values of `OneVsRestClassifier(SVC(C=cost, gamma=gamma, class_weight="balanced"))`."""
     from sklearn import config_context
     from sklearn.svm import SVC
 

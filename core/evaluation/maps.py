@@ -1,0 +1,117 @@
+"""A cohort laid out by likeness, with no use of its labels."""
+
+import threading
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..cohort import Cohort
+from ..errors import InputError
+from ..features.combination import Combination
+from ..models.assay_match import match_assay, usual_assay
+from ..models.scaling import Scaling, balance_sets
+from ..progress import Progress, silent
+from .labels import Labelled
+from .stored import stored
+from .validation import with_inputs
+
+COMPONENTS = 20
+SHOWN_COMPONENTS = 5
+UMAP_NEIGHBOURS = 15
+NEIGHBOURS = 10
+_UMAP_LOCK = threading.Lock()  # numba's default thread pool ends the process if two threads use it at once
+
+
+@dataclass(frozen=True, eq=False)
+class CohortMap:
+    """Principal components, with what it takes to place another tumour among them."""
+
+    sets: tuple[str, ...]
+    assay: str
+    notes: tuple[str, ...]
+    coordinates: pd.DataFrame  # by sample: PC1, PC2...
+    scree: pd.DataFrame  # by component: its share of the `variance`
+    projection: pd.DataFrame  # a row a feature: the fields of a `Scaling`, then its loading on each component
+    learnt: pd.DataFrame  # a row for each array that a feature set learnt: `set`, `name`, `shape`, `values`, `kind`
+
+    def neighbours(self, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The distances and row numbers of the samples nearest to each point."""
+        from sklearn.neighbors import NearestNeighbors
+
+        index = NearestNeighbors(n_neighbors=min(count, len(self.coordinates)), algorithm="brute")
+        return index.fit(self.coordinates.to_numpy(np.float32)).kneighbors(points.astype(np.float32))
+
+    def project(self, tumours: Cohort) -> pd.DataFrame:
+        """Coordinates for those of the tumours that have the map's inputs, from a comparable assay."""
+        combination = Combination(self.sets)
+        tumours, inputs, _ = match_assay(tumours, self.assay)
+        learnt: dict[str, dict[str, np.ndarray]] = {}
+        for feature_set, name, shape, values, kind in self.learnt.itertuples(index=False):
+            learnt.setdefault(feature_set, {})[name] = values.reshape(shape).astype(kind)
+        usable = combination.covers(inputs).to_numpy()
+        scaling = Scaling(*(self.projection[name].to_numpy() for name in ("columns", "root", "centre", "weight")))
+        scaled = scaling.apply(combination.compute(tumours, learnt).values[usable])
+        return pd.DataFrame(scaled, tumours.samples[usable]) @ self.projection[self.coordinates.columns].astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    coordinates: pd.DataFrame  # by sample: UMAP1 and UMAP2
+
+    def place(self, cohort_map: CohortMap, projected: pd.DataFrame) -> pd.DataFrame:
+        """Put each projected tumour where the most central of its nearest samples lies, never between two clusters."""
+        if projected.empty:
+            return self.coordinates.iloc[:0]
+        near = self.coordinates.to_numpy(float)[cohort_map.neighbours(projected.to_numpy(), NEIGHBOURS)[1]]
+        central = np.linalg.norm(near[:, :, None] - near[:, None], axis=3).sum(axis=2).argmin(axis=1)
+        return pd.DataFrame(near[np.arange(len(near)), central], projected.index, self.coordinates.columns)
+
+
+@stored
+def map_cohort(labelled: Labelled, feature_set: str, progress: Progress = silent) -> CohortMap:
+    """The first principal components of the feature sets, each scaled as a whole."""
+    from sklearn.utils.extmath import randomized_svd
+
+    progress(0, "Computing features")
+    combination = Combination.parse(feature_set, labelled.inputs)
+    labelled = with_inputs(labelled, combination)
+    learnt = combination.learn(labelled.cohort)
+    features = combination.compute(labelled.cohort, learnt)
+    scaling = balance_sets(features)
+    if len(scaling.columns) < 2 or len(labelled.labels) < SHOWN_COMPONENTS:
+        raise InputError(f"{feature_set} has too few varying features or samples for a map. Add a feature set.")
+    progress(0.5, "Finding the principal components")
+    scaled = scaling.apply(features.values)
+    axes = randomized_svd(scaled, COMPONENTS, random_state=0)[2]
+    names = [f"PC{number + 1}" for number in range(len(axes))]
+    coordinates = pd.DataFrame(scaled @ axes.T, labelled.labels.index, names)
+    arrays = [(set_, name, a.shape, a.ravel().astype(float)) for set_ in learnt for name, a in learnt[set_].items()]
+    kinds = [array.dtype.name for each in learnt.values() for array in each.values()]
+    return CohortMap(
+        combination.sets,
+        usual_assay(labelled.cohort),
+        (*labelled.describe(), f"Features: {combination}. The labels play no part in the layout."),
+        coordinates,
+        (coordinates.var(ddof=0) / scaled.var(axis=0).sum()).to_frame("variance"),
+        pd.DataFrame(vars(scaling)).join(pd.DataFrame(axes.T, columns=names)),
+        pd.DataFrame(arrays, columns=["set", "name", "shape", "values"]).assign(kind=kinds),
+    )
+
+
+@stored
+def umap_layout(labelled: Labelled, feature_set: str, seed: int = 0, progress: Progress = silent) -> Layout:
+    """UMAP of the map's principal components, from exact neighbours."""
+    cohort_map = map_cohort(labelled, feature_set)
+    progress(0.2, "Running UMAP. Its first run after installing also compiles it, which takes about a minute")
+    points = cohort_map.coordinates.to_numpy()
+    distances, rows = cohort_map.neighbours(points, min(UMAP_NEIGHBOURS, len(points) - 1))
+    with _UMAP_LOCK, warnings.catch_warnings():
+        from umap import UMAP
+
+        warnings.filterwarnings("ignore", module="umap")
+        start = (points[:, :2] / points[:, 0].std()).copy()
+        settings = {"min_dist": 0.25, "n_epochs": 200, "random_state": seed, "n_jobs": 1}
+        places = UMAP(rows.shape[1], precomputed_knn=(rows, distances), init=start, **settings).fit_transform(points)
+    return Layout(pd.DataFrame(places, cohort_map.coordinates.index, ["UMAP1", "UMAP2"]))
