@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..genome import channels, reverse_complement
+from . import limits
 from .cells import as_arrow, each
 from .part import Part
 
@@ -18,6 +19,7 @@ _PROBLEMS = ("no alternative allele", "symbolic or unreadable allele", "REF equa
 _LETTER_CODES = np.full(256, 64, np.int16)
 _LETTER_CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2
 _TRINUCLEOTIDES = [left + middle + right for left in "ACGT" for middle in "ACGT" for right in "ACGT"]
+_LONGEST_SUBSTITUTION = 1000  # a longer one is a rearrangement, and stays whole
 _LEAST_AGREEMENT = 0.9
 
 
@@ -27,7 +29,7 @@ def changes(ref: str, alt: str) -> list[tuple[int, str, str]] | str:
     >>> changes("CAA", "CA"), changes("ACG", "TCA")
     ([(1, 'A', '-')], [(0, 'A', 'T'), (2, 'G', 'A')])
     """
-    ref, alt = ref.strip().upper(), alt.strip().upper()
+    ref, alt = (allele.strip().upper().replace("TRUE", "T") for allele in (ref, alt))  # R takes a T for a truth value
     if alt in ("", ".", "*", "NA", "<NON_REF>", "<*>"):
         return _PROBLEMS[0]
     if not ref or "NA" in (ref, alt):
@@ -39,7 +41,7 @@ def changes(ref: str, alt: str) -> list[tuple[int, str, str]] | str:
         return _PROBLEMS[2]
     if not ref or not alt:
         return [(0, ref or EMPTY, alt or EMPTY)]
-    if len(ref) == len(alt):
+    if len(ref) == len(alt) <= _LONGEST_SUBSTITUTION:
         pairs = enumerate(zip(ref, alt, strict=True))
         return [(at, old, new) for at, (old, new) in pairs if old != new and "N" not in (old, new)] or _PROBLEMS[1]
     # The end goes first, sparing the anchor base, so that an allele of a multi-allelic record stays left-aligned.
@@ -68,6 +70,7 @@ def normalise(calls: pd.DataFrame, part: Part) -> pd.DataFrame:
     change = (sizes.cumsum() - sizes)[pair]
     if sizes.max(initial=0) > 1:
         repeats = sizes[pair]
+        limits.check(part.source.name, int(repeats.sum()), limits.RECORDS, "calls")
         calls = calls.take(np.repeat(np.arange(len(calls)), repeats))
         change = np.repeat(change - (repeats.cumsum() - repeats), repeats) + np.arange(len(calls))
     offset = simple["at"].to_numpy(np.int64)[change]

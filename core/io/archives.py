@@ -60,8 +60,11 @@ def _open(source: Source, budget: _Budget, depth: int, on_error: Callable[[str],
             yield from expand(Source(name, path), on_error=on_error)
         return
     if not depth:
-        with open_stored(source):
-            budget.packed = source.size
+        with open_stored(source) as stream:
+            if not stream.seekable():  # a pipe can be read only once
+                source = Source(source.name, stream.read(limits.MEMORY_BYTES + 1))
+                limits.check(source.name, source.size, limits.MEMORY_BYTES, "bytes through a pipe")
+        budget.packed = source.size
     try:
         start = first_bytes(source, 512)
     except InputError:

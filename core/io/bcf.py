@@ -21,14 +21,14 @@ def as_vcf(source: Source) -> Source:
     read_end, write_end = os.pipe()
 
     def feed() -> None:
-        try:
-            with suppress(OSError), os.fdopen(write_end, "wb") as pipe, open_binary(source) as stream:
-                shutil.copyfileobj(stream, pipe)
-        except InputError as error:
-            errors.append(error)
+        with suppress(OSError), os.fdopen(write_end, "wb") as pipe:
+            try:
+                with open_binary(source) as stream:
+                    shutil.copyfileobj(stream, pipe)
+            except InputError as error:
+                errors.append(error)  # before the pipe closes, so before the reader can finish
 
-    feeder = threading.Thread(target=feed, daemon=True)
-    feeder.start()
+    threading.Thread(target=feed, daemon=True).start()
     pysam.set_verbosity(0)
     try:
         with os.fdopen(read_end, "rb") as pipe, pysam.VariantFile(pipe) as records:  # type: ignore[arg-type]
@@ -40,8 +40,6 @@ def as_vcf(source: Source) -> Source:
         raise
     except (OSError, ValueError, TypeError, NotImplementedError, MemoryError) as error:
         errors.append(damaged(source.name, error))
-    finally:
-        feeder.join()
     if errors:
         raise errors[0]
     return Source(source.name, bytes(text))

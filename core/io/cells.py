@@ -16,6 +16,7 @@ MISSING = frozenset(
     | {"[completed]", "not reported", "__unknown__", "inf", "-inf", "+inf"}
 )
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_NO_NUMBER = r"(?i)^(unknown|unk|missing|not (available|applicable|known|done)|n\.?[ad]\.?)$"  # among numbers
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$"
 _NO_TEXT = pa.scalar(None, pa.string())
 
@@ -60,11 +61,6 @@ def unite(columns: Sequence[pd.Categorical]) -> pd.Categorical:
     return pd.Categorical.from_codes(np.concatenate(codes), pd.Index(places, dtype="str"), validate=False)
 
 
-def one_name(name: str, count: int) -> pd.Categorical:
-    """A column that says the same throughout."""
-    return pd.Categorical.from_codes(np.zeros(count, np.int8), pd.Index([name], dtype="str"))
-
-
 def item(texts: pa.StringArray, separator: str, place: int | np.ndarray) -> pa.StringArray:
     """The piece at `place` of each text, or null."""
     pieces = pc.split_pattern(texts, separator, max_splits=int(np.max(place, initial=0)) + 1)
@@ -81,7 +77,8 @@ def matches(texts: pa.StringArray, pattern: str) -> np.ndarray:
 def cleaned(cells: Any) -> pa.StringArray:
     """Cells without stray spaces, and null where they say "no value"."""
     text = pc.utf8_trim_whitespace(as_arrow(cells))
-    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), _NO_TEXT, text)
+    missing = MISSING - {"-"} if pc.any(pc.equal(text, "+")).as_py() else MISSING  # as in a receptor's status
+    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(missing)), _NO_TEXT, text)
 
 
 def parse_numbers(cells: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +92,8 @@ def parse_numbers(cells: Any) -> tuple[np.ndarray, np.ndarray]:
         distinct = _with_decimal_points(pc.replace_substring(cleaned(encoded.dictionary), "\u2212", "-"))
         valid = pc.match_substring_regex(distinct, _NUMBER)
         values = pc.if_else(valid, distinct, _NO_TEXT).cast(pa.float64()).take(encoded.indices)
-        wrong = pc.invert(valid).fill_null(False).take(encoded.indices).to_numpy(zero_copy_only=False)
+        excused = matches(distinct, _NO_NUMBER) if pc.any(valid).as_py() else False
+        wrong = ~(valid.fill_null(True).to_numpy(zero_copy_only=False) | excused)[encoded.indices.to_numpy()]
     numbers = values.to_numpy(zero_copy_only=False)
     return np.where(np.abs(numbers) < np.finfo(np.float32).max, numbers, np.nan), wrong
 

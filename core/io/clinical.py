@@ -11,14 +11,22 @@ from .barcodes import match_names
 from .columns import key, listed
 from .part import Part
 from .source import Unrecognised
-from .table import Table
+from .table import Table, typed
 
 _SEX_COLUMNS = ("sex", "gender", "donorsex", "demographicgender", "patientsex", "sexatbirth")
 _SEXES = dict.fromkeys(["f", "female", "woman", "xx"], "female") | dict.fromkeys(["m", "male", "man", "xy"], "male")
 _DAYS_A_YEAR = 365.25
-_AGE_COLUMNS = ("age", "ageyears", "ageatdiagnosis", "diagnosisage", "ageatinitialpathologicdiagnosis", "ageatindex")
+_AGE_COLUMNS: tuple[str, ...] = (
+    "age",
+    "ageyears",
+    "ageatdiagnosis",
+    "diagnosisage",
+    "ageatinitialpathologicdiagnosis",
+    "ageatindex",
+)
 _AGE_COLUMNS += ("donorageatdiagnosis", "ageatdx", "ageatsequencing", "ageatseqreport", "yearstobirth", "daystobirth")
 _OLDEST = 125
+_LARGEST_SEARCHED = 50 * 10**6
 
 
 def read_clinical(table: Table, known: Collection[str]) -> Part:
@@ -30,7 +38,7 @@ def read_clinical(table: Table, known: Collection[str]) -> Part:
         place = _column_of_names(table, known)
     level = "patient" if place == patient else "sample"
     part.choices["rows"] = f"one a {level}, named in {table.names[place]}"
-    rows = table.frame(text={place, patient or 0} if patient is not None else {place})
+    rows = table.frame(text={place, place if patient is None else patient})
     part.records = len(rows)
     names = rows[table.names[place]]
     if patient is not None:
@@ -44,11 +52,7 @@ def read_clinical(table: Table, known: Collection[str]) -> Part:
     part.dropped[f"no {level} name"] += int(unnamed.sum())
     rows = rows[~unnamed]
     if header.any():
-        rows = rows.apply(
-            lambda column: (
-                column if (found := cells.parse_numbers(column))[1].any() else pd.Series(found[0], column.index)
-            )
-        )
+        rows = rows.apply(lambda column: typed(column, keep_text=column.name == "patient").set_axis(rows.index))
     part.table = _with_sex_and_age(_one_row_each(rows, part), part)
     part.set_samples(part.table.index.tolist())
     return part
@@ -56,7 +60,8 @@ def read_clinical(table: Table, known: Collection[str]) -> Part:
 
 def _column_of_names(table: Table, known: Collection[str]) -> int:
     """A column of no usual name serves if it holds the other files' samples."""
-    for place in range(min(len(table.names), 5)) if known else ():
+    is_searchable = known and len(table.names) > 1 and table.source.size < _LARGEST_SEARCHED
+    for place in range(min(len(table.names), 5) if is_searchable else 0):
         try:
             names = table.read({"name": place})["name"].cat.categories.str.strip().tolist()
         except InputError:

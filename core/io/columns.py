@@ -11,7 +11,7 @@ _SPELLINGS = {
     "tumorid tumorname samplebarcode samplesubmitterid samples specimenid aliquotbarcode gdcaliquot aliquotid "
     "aliquot barcode",
     "patient": "patient patientid patientidentifier bcrpatientbarcode patientbarcode casesubmitterid casessubmitterid "
-    "submitterid icgcdonorid donorid donor caseid case subjectid subject participantid participant individual",
+    "submitterid icgcdonorid donorid donor caseid subjectid subject participantid participant individual",
     "chrom": "chromosome|chrom|chr chromosomename chrname contig seqnames seqname",
     "pos": "startposition chromosomestart pos|position|start locstart startbp startpos posstart chromstart segstart "
     "segmentstart vcfpos genomicposition begin",
@@ -20,7 +20,7 @@ _SPELLINGS = {
     "alt": "tumorseqallele2 mutatedtoallele alt|altallele alternateallele alternativeallele tumorallele variantallele "
     "mutantallele alternate alternative altbase newbase varallele mut mutant var tumorseqallele tumorseqallele1",
     "log2": "segmean segmentmean segcn log2 log2ratio log2copyratio meanlog2copyratio log2r logr logratio cnlrmedian "
-    "segmedian segmentmedian medianlogr lrr",
+    "segmedian segmedianlogr segmentmedian medianlogr lrr",
     "copies": "copynumber totalcn totalcopynumber tcnem tcn cnt cn copies absolutecn modaltotalcn ntotal",
     "effect": "variantclassification consequence consequencetype oneconsequence effect annotation mutationeffect",
     "context": "context refcontext trinucleotide trinucleotidecontext trinuccontext tricontext trinuc reftri tnc "
@@ -60,18 +60,20 @@ _SPELLINGS |= {
     "major": "nmajor majorcn",
     "minor": "nminor minorcn",
     "gene": "hugosymbol genesymbol gene genename symbol genes geneid ensemblgeneid ensemblid entrezgeneid",
+    "type": "varianttype mutationtype type",
     "value": "value alteration cna",
     "id": "id name tumor",
 }
 
 
-class UnclearColumns(InputError):
-    """The user must say which column plays a role."""
-
-
 def key(name: str) -> str:
     """A name without its case, punctuation or British spelling."""
     return re.sub(r"[\W_]", "", name.casefold()).replace("tumour", "tumor")
+
+
+def is_known(name: str) -> bool:
+    """Whether a name is one of the spellings of any role."""
+    return any(key(name) in re.split("[ |]", spellings) for spellings in _SPELLINGS.values())
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:
@@ -88,10 +90,10 @@ class Columns:
         self._places: dict[str, list[int]] = {}
         for place, name in enumerate(names):
             self._places.setdefault(key(name), []).append(place)
-        self.mapped = {role: place for role, name in mapping if (place := self._named(name)) is not None}
+        self.mapped = {role: found for role, name in mapping if (found := self._named(name)) is not None}
 
     def _named(self, name: str) -> int | None:
-        return self.names.index(name) if name in self.names else self._places.get(key(name), [None])[0]
+        return self.names.index(name) if name in self.names else min(self._places.get(key(name), ()), default=None)
 
     def candidates(self, role: str) -> list[int]:
         """The columns with the best claim to a role."""
@@ -114,8 +116,9 @@ class Columns:
     def require(self, *roles: str) -> None:
         """Raise unless every one of these roles has a column."""
         if missing := [role for role in roles if not self.has(role)]:
-            raise UnclearColumns(
-                f"{self.file} has no column that is known to hold: {', '.join(ROLES[r].lower() for r in missing)}. "
+            labels = ", ".join(ROLES.get(role, role).lower() for role in missing)
+            raise InputError(
+                f"{self.file} has no column that is known to hold: {labels}. "
                 f"Its columns are {listed(self.names, 12)}. {how_to_map(missing[0])}"
             )
 

@@ -15,7 +15,7 @@ _TERMS = {
     "silent": r"silent|synonymous|(stop|start)_retained",
     "missense": r"missense|non.?synonymous",
     "inframe": r"in.?frame.?(ins|del|indel|variant)|^in.?frame$|non.?frameshift|protein_altering|codon_(ins|del)",
-    "splice": r"splice.?(site|acceptor|donor_variant|donor$)|essential.splice|(^|;)splicing|^splice$",
+    "splice": r"splice.?(site|acceptor|donor_variant|donor$)|ess(ential)?.splice|(^|;)splicing|^splice$",
     "truncating": r"nonsense(.mutation|_or|$)|stop.?gain|(^|[^n_ -])frame.?shift|non.?stop|stop.?los[st]|start.?los[st]"
     r"|translation.start|start_codon_(snp|ins|del|dnp|onp)|stop_codon_(ins|del)|initiator_codon|transcript_ablation",
 }

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from . import limits
+from .columns import is_known
 from .source import Source, Unrecognised, text_lines
 
 SPACES = " "
 _ROWS_SEEN = 30
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_COMMENT = re.compile(r'"?#|@[A-Z]{2}\t|sep=.$')  # GATK writes a SAM header; Excel, its separator
 _ALLELE = re.compile(r"[ACGT]+|-")
 
 
@@ -41,7 +43,7 @@ def find_layout(source: Source) -> Layout:
     lines: list[str] = []
     filled: list[int] = []  # which lines are neither comments nor empty
     for line in text_lines(source):
-        if line.strip(' \t,;"') and not line.lstrip('"').startswith("#") and not re.fullmatch(r"sep=.", line):
+        if line.strip(' \t,;"') and not _COMMENT.match(line):
             filled.append(len(lines))
         lines.append(line)
         limits.check(source.name, len(lines), limits.SAMPLES, "lines before its table")
@@ -90,7 +92,9 @@ def _first_full_row(rows: list[list[str]]) -> int:
     """A title fills far fewer cells than a header. The header's corner cell may be empty."""
     counts = [sum(map(bool, row[1:])) + 1 for row in rows]
     fullest = max(counts)
-    return next(place for place, count in enumerate(counts) if count > 0.6 * fullest)
+    first, *later = (place for place, count in enumerate(counts) if count > 0.6 * fullest)
+    known = [any(map(is_known, rows[place][:50])) for place in (first, *later[:1])]
+    return later[0] if known == [False, True] and counts[first] < counts[later[0]] else first
 
 
 def _has_number(cells: list[str]) -> bool:

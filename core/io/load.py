@@ -11,9 +11,10 @@ from . import bcf, limits
 from .archives import expand
 from .clinical import read_clinical
 from .columns import listed
+from .gene_copy_number import read_long_copy_number
 from .join import join
 from .maf import REQUIRED, read_mutation_table
-from .matrices import is_matrix, read_long_copy_number, read_matrix
+from .matrices import is_matrix, read_matrix
 from .options import ReadOptions
 from .part import Part
 from .segments import is_segments, read_segments
@@ -88,7 +89,7 @@ def load_cohort(
     def fail(source: Source | None, error: InputError) -> None:
         in_folder = source and "/" in source.name and source.content not in explicit
         if source and in_folder and isinstance(error, Unrecognised) and not _DATA_NAME.search(source.name):
-            skipped.append(source.name)
+            skipped.append(source.place.name)
         elif skip_bad:
             failures.append(str(error))
         else:
@@ -101,7 +102,7 @@ def load_cohort(
     for source in sources:
         try:
             if source.name in study.unused:
-                skipped.append(source.name)
+                skipped.append(source.place.name)
             else:
                 recognised.append(recognise(source, options))
         except InputError as error:
@@ -126,7 +127,7 @@ def load_cohort(
         else:
             parts.append(part)
     if skipped:
-        notes.append(f"Skipped, as holding no data that TumorLens reads: {listed(skipped, 20)}.")
+        notes.append(f"Skipped, as holding no data that TumorLens reads: {listed(skipped, 30)}.")
     if not parts and not failures:
         names = listed(source.name for source in given) or "the input"
         fail(None, InputError(f"There is no data in {names}. Give a VCF, a MAF, a SEG, a matrix or a clinical table."))
@@ -184,5 +185,5 @@ def _check_overrides(files: list[Recognised], options: ReadOptions) -> None:
     tables = [file.head for file in files if isinstance(file.head, Table)]
     for role, name in options.columns:
         if not any(role in table.columns.mapped for table in tables):
-            columns = listed(dict.fromkeys(column for table in tables for column in table.names), 20)
-            raise InputError(f"No table has a column '{name}' to take as {role}. Their columns are: {columns}.")
+            present = listed(dict.fromkeys(column for table in tables for column in table.names), 20)
+            raise InputError(f"No table has a column '{name}' to take as {role}. Their columns are: {present}.")

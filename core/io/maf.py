@@ -8,23 +8,27 @@ import pandas as pd
 
 from ..genome import chromosome_codes
 from . import cells
+from .alleles import EMPTY
 from .builds import named_build
 from .columns import key, listed
 from .effects import effect_code
 from .filters import failing
 from .mutations import finish_mutations
 from .options import ReadOptions
-from .part import Part, is_placeholder
+from .part import Part
 from .table import Table
 
 REQUIRED = ("chrom", "pos", "ref", "alt")
 _OPTIONAL = ("allele1", "effect", "region", "exonic", "context", "filter", "build", "status", "validation", "known")
 _MEASURES = ("vaf", "alt_reads", "ref_reads", "depth", "score")
-_NOT_SOMATIC = {"germline", "loh", "wildtype", "reference", "posttranscriptionalmodification"}
+_UNWANTED = {
+    "status": ({"germline", "loh", "wildtype", "reference"}, "germline or LOH, by the file's own status"),
+    "validation": ({"invalid", "wildtype"}, "failed validation"),
+}
 # Tables without a header, known by the kinds of their first cells: c(hromosome), n(umber), a(llele), anything else.
 _HEADERLESS = {
     r".....cnnaa": ("SigProfiler text", {"sample": 1, "build": 3, "chrom": 5, "pos": 6, "ref": 8, "alt": 9}),
-    r"cnnaa": ("ANNOVAR input", {"chrom": 0, "pos": 1, "ref": 3, "alt": 4}),
+    r"cnnaa": ("ANNOVAR input", {"chrom": 0, "pos": 1, "end": 2, "ref": 3, "alt": 4}),
     r"cn.aa[^a]{2}": ("VCF without a header", {"chrom": 0, "pos": 1, "ref": 3, "alt": 4, "filter": 6}),
     r"cn[^a]aa": ("SigProfiler VCF", {"chrom": 0, "pos": 1, "sample": 2, "ref": 3, "alt": 4}),
     r"cnaa$": ("mutation table", {"chrom": 0, "pos": 1, "ref": 2, "alt": 3}),
@@ -42,6 +46,9 @@ def read_mutation_table(table: Table, options: ReadOptions, sequenced: Sequence[
     part.records = len(rows)
     calls = pd.DataFrame({"record": np.arange(len(rows)), "sample": _samples(rows, table, part, sequenced)})
     calls["pos"] = cells.positions(rows["pos"], table.where(places["pos"]))
+    if _counts_from_zero(table, places):
+        part.choices["positions"] = "counted from 0, since each SNV ends one after its start"
+        calls["pos"] += cells.each(rows["ref"], lambda ref: ref.strip() != EMPTY, bool)
     for role in ("chrom", "ref", "alt", "context", "build"):
         if role in rows:
             calls[role] = rows[role]
@@ -52,12 +59,9 @@ def read_mutation_table(table: Table, options: ReadOptions, sequenced: Sequence[
         calls = calls[~failing(rows["filter"], options.filters, part)]
     else:
         part.choices["filter policy"] = "none applies: the file has no FILTER column"
-    for role, unwanted, reason in (
-        ("status", _NOT_SOMATIC, "germline or LOH, by the file's own status"),
-        ("validation", {"invalid", "wildtype"}, "failed validation"),
-    ):
+    for role, (values, reason) in _UNWANTED.items():
         if role in rows:
-            marked = cells.each(rows[role], lambda text, unwanted=unwanted: key(text) in unwanted, bool)  # type: ignore[misc]
+            marked = cells.relabel(rows[role], key).isin(values)
             calls = part.drop(calls, marked[calls["record"]], reason)
     calls = part.drop(calls, calls["sample"].isna().to_numpy(), "no sample name")
     paired = "status" in rows and any(key(status) == "somatic" for status in rows["status"].cat.categories)
@@ -97,10 +101,16 @@ def _places(table: Table) -> dict[str, int]:
     places = {role: table.place_of(role) for role in ("sample", *REQUIRED) if columns.has(role)}
     if "sample" not in places and (place := _other_sample_column(table)) is not None:
         places["sample"] = place
-    optional = {role: columns.first(role) for role in (*_OPTIONAL, *_MEASURES)}
-    if "alt" in columns.mapped:
-        del optional["allele1"]
-    return places | {role: place for role, place in optional.items() if place not in (None, *places.values())}  # type: ignore[misc]
+    for role in (*_OPTIONAL, *_MEASURES):
+        place = columns.first(role)
+        if place is not None and place not in places.values() and not (role == "allele1" and "alt" in columns.mapped):
+            places[role] = place
+    # Some files swap the classes with the types, such as SNP and DEL.
+    classes = [place for place in (places.get("effect"), columns.first("type")) if place is not None]
+    known = [sum(effect_code(cell) >= 0 for cell in table.first_cells(place)) for place in classes]
+    if any(known) and "effect" not in columns.mapped:
+        places["effect"] = classes[int(np.argmax(known))]
+    return places
 
 
 def _other_sample_column(table: Table) -> int | None:
@@ -115,22 +125,26 @@ def _other_sample_column(table: Table) -> int | None:
 
 
 def _samples(rows: pd.DataFrame, table: Table, part: Part, sequenced: Sequence[str]) -> pd.Categorical:
-    def name(text: str) -> str | None:
-        return None if cells.is_missing(text) else text.strip()
-
-    samples = cells.relabel(rows["sample"], name) if "sample" in rows else pd.Categorical([])
-    names = samples.categories.tolist()
-    if not names or (len(names) == 1 and is_placeholder(names[0])):
-        if "sample" in rows and not len(rows):
-            return samples
-        if suspects := [column for column in table.names if re.search("sample|patient|case|donor", key(column))]:
-            if "sample" not in rows:
-                part.warnings.append(f"All rows were read as one tumour. If {suspects[0]} names samples, map it.")
-        return pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index([part.name_after_file()], dtype="str"))
+    samples = part.name_samples(rows.get("sample"), len(rows))
+    if part.named_by_file:
+        suspects = [name for name in table.names if re.search("sample|patient|case|donor", key(name))]
+        if suspects and "sample" not in rows:
+            part.warnings.append(f"All rows were read as one tumour. If {suspects[0]} names the samples, map it.")
+        return samples
     for line in table.layout.preamble:
         if line.startswith("#sequenced_samples:"):
             sequenced = [*sequenced, *line.split()[1:]]
-    return samples.add_categories(pd.Index(sequenced, dtype="str").unique().difference(names, sort=False))
+    return samples.add_categories(pd.Index(sequenced, dtype="str").unique().difference(part.samples, sort=False))
+
+
+def _counts_from_zero(table: Table, places: dict[str, int]) -> bool:
+    """As in BED, where an SNV ends one after its start."""
+    if (end := table.columns.first("end")) is None:
+        return False
+    ref, alt = places["ref"], places["alt"]
+    snvs = [row for row in table.layout.rows if re.fullmatch("(?i)[ACGT]>[ACGT]", f"{row[ref]}>{row[alt]}")]
+    starts, ends = (cells.number([row[place] for row in snvs]) for place in (places["pos"], end))
+    return bool(snvs) and bool(np.all(ends - starts == 1))
 
 
 def _tumour_allele(rows: pd.DataFrame) -> pd.Categorical:

@@ -9,15 +9,14 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..genome import canonical_symbols
-from . import cells, limits
+from . import cells
 from .barcodes import match_names
 from .columns import key, listed
+from .gene_copy_number import UNKNOWN_GENE, are_calls, as_copy_number
 from .options import ReadOptions
 from .part import Part, is_placeholder
 from .table import Table
 
-# The log2 ratio that stands for each discrete call, from deep deletion to amplification.
-_CALLS, _CALL_RATIOS = (-2, -1, 0, 1, 2), (-1.3, -0.5, 0, 0.4, 1.3)
 _ANNOTATIONS = {"hugosymbol", "genesymbol", "gene", "genename", "symbol", "geneid", "entrezgeneid", "entrezid"}
 _ANNOTATIONS |= {"locusid", "cytoband", "description", "name", "ensemblid", "ensemblgeneid", "genetype", "length"}
 _COPY_NUMBER_NAME = re.compile(r"(?i)(?<![a-z])(cna|cnv|scna|log2cna|gistic)(?![a-z])|by_genes|copy.?number")
@@ -67,9 +66,10 @@ def _label_count(table: Table) -> int:
 
 
 def _gene_share(names: Sequence[str]) -> float:
-    """Bare numbers do not count, since any small number is some gene's Entrez id."""
-    some = [name.partition("|")[0] for name in names[:: len(names) // 200 + 1]]
-    found = [bool(symbol) and not name.isdecimal() for name, symbol in zip(some, canonical_symbols(some), strict=True)]
+    """Aliases and bare numbers do not count, since samples called S3 or 12 would pass for genes."""
+    some = [name.partition("|")[0].upper() for name in names[:: len(names) // 200 + 1]]
+    symbols = zip(some, canonical_symbols(some), strict=True)
+    found = [name == str(symbol).upper() or name.startswith("ENSG") for name, symbol in symbols]
     return float(np.mean(found)) if found else 0.0
 
 
@@ -107,21 +107,20 @@ def read_matrix(table: Table, options: ReadOptions, known: Collection[str], kind
         genes, samples = columns, rows
     matrix = pd.DataFrame(values, sample_names(samples, part), pd.Index(genes, dtype="str"), copy=False)
     is_gistic = "cytoband" in map(key, table.names[:start])
-    is_discrete = np.nanmin(values, initial=0) < 0 and np.all(
-        (np.abs(values) <= 2) & (values * 2 % 1 == 0) | np.isnan(values)
-    )
-    named = _COPY_NUMBER_NAME.search(table.source.place.name)
-    if kind == "gene_copy_number" or (kind is None and (is_gistic or is_discrete or named)):
-        part.kind, part.format = "gene_copy_number", "GISTIC" if is_gistic else "gene matrix"
-        matrix = _as_copy_number(matrix, options, part)
-    for unwanted, reason in ((matrix.columns == "", "unknown or no gene"), (None, "repeat of another gene")):
-        unwanted = matrix.columns.duplicated() if unwanted is None else unwanted
-        if unwanted.any():
-            matrix = matrix.loc[:, ~unwanted]
-            if genes_in_rows:
-                part.dropped[reason] += int(unwanted.sum())
-            else:
-                part.warnings.append(f"{unwanted.sum():,} columns were left out: {reason}.")
+    looks_like_copy_number = is_gistic or _COPY_NUMBER_NAME.search(table.source.place.name)
+    if kind is None and (looks_like_copy_number or (are_calls(values) and np.any(values < 0))):
+        kind = "gene_copy_number"
+    if kind == "gene_copy_number":
+        part.kind, part.format = kind, "GISTIC" if is_gistic else part.format
+        matrix = as_copy_number(matrix, options, part)
+    nameless = matrix.columns == ""
+    repeated = matrix.columns.duplicated() & ~nameless
+    for count, reason in ((int(nameless.sum()), UNKNOWN_GENE), (int(repeated.sum()), "repeat of another gene")):
+        if genes_in_rows:
+            part.dropped[reason] += count
+        elif count:
+            part.warnings.append(f"{count:,} columns were left out: {reason}.")
+    matrix = matrix.loc[:, ~(nameless | repeated)]
     part.table = matrix
     return part
 
@@ -149,54 +148,3 @@ def _gene_names(names: list[str], identifiers: list[list[str]]) -> list[str]:
         restored = next(filter(None, canonical_symbols([*ids, number])), None) if is_spoilt else None
         genes.append(restored or (number if cells.is_missing(name) else name))
     return genes
-
-
-def _as_copy_number(matrix: pd.DataFrame, options: ReadOptions, part: Part) -> pd.DataFrame:
-    """Log2 ratios, under our gene symbols; "" for a gene that we do not know."""
-    values = matrix.to_numpy()
-    seen = values[~np.isnan(values)]
-    scale = options.copy_number_scale
-    if scale == "absolute" or (scale is None and len(seen) and seen.min() >= 0 and np.median(seen) >= 1.5):
-        part.choices["scale"] = "absolute copy number; turned into log2 ratios to each tumour's median"
-        values = np.log2(np.maximum(values / np.maximum(matrix.median(axis=1).to_numpy(), 1)[:, None], 1 / 8))
-    elif scale is None and np.all((np.abs(seen) <= 2) & (seen * 2 % 1 == 0)):
-        part.choices["scale"] = f"discrete calls from -2 to 2; turned into the log2 ratios {listed(_CALL_RATIOS)}"
-        values = np.interp(values, _CALLS, _CALL_RATIOS)
-    elif scale is None and part.format == "GISTIC" and "log2" not in part.source.name.casefold():
-        part.choices["scale"] = "GISTIC's copy number minus 2; turned into log2 ratios"
-        values = np.log2(np.maximum(1 + values / 2, 1 / 8))
-    else:
-        part.choices["scale"] = "log2 ratios"
-    names = matrix.columns.tolist()
-    symbols = canonical_symbols(names)
-    if unknown := [name for name, symbol in zip(names, symbols, strict=True) if not symbol]:
-        part.warnings.append(f"{len(unknown):,} genes are not known protein-coding genes: {listed(unknown)}.")
-    # A gene under its own symbol goes before any alias of it, so that it is the one kept.
-    order = np.argsort([name != symbol for name, symbol in zip(names, symbols, strict=True)], kind="stable")
-    genes = pd.Index([symbol or "" for symbol in symbols], dtype="str")
-    return pd.DataFrame(values.astype(np.float32), matrix.index, genes).iloc[:, order]
-
-
-def read_long_copy_number(table: Table, options: ReadOptions) -> Part:
-    """A row for each gene and sample. A pair without a row is unknown."""
-    part = Part(table.source, "gene_copy_number", "long copy-number table", table.simulated)
-    places = {role: table.columns.candidates(role)[0] for role in ("sample", "gene", "value")}
-    places |= {"id": place for place, name in enumerate(table.names) if key(name) == "entrezgeneid"}
-    text = table.read(places, text=["value"])
-    part.records = len(text)
-    rows = pd.DataFrame({"sample": cells.relabel(text["sample"], lambda name: name.strip() or None)})
-    rows["value"] = cells.required_numbers(text["value"], table.where(places["value"]))
-    symbols = [
-        cells.each(text[r], lambda name: canonical_symbols([name])[0], object) for r in ("gene", "id") if r in text
-    ]
-    rows["gene"] = pd.Series(symbols[0], dtype="str").fillna(pd.Series(symbols[-1], dtype="str"))
-    samples = sample_names(rows["sample"].cat.categories.tolist(), part)
-    rows = part.drop(rows, rows["sample"].isna().to_numpy(), "no sample name")
-    rows = part.drop(rows, rows["gene"].isna().to_numpy(), "unknown or no gene")
-    rows = part.drop(rows, rows.duplicated(["sample", "gene"]).to_numpy(), "repeat of another record")
-    gene, genes = pd.factorize(rows["gene"])
-    limits.check(table.name, len(samples) * len(genes), limits.CELLS, "cells")
-    values = np.full((len(samples), len(genes)), np.nan, np.float32)
-    values[rows["sample"].array.codes, gene] = rows["value"]
-    part.table = _as_copy_number(pd.DataFrame(values, samples, genes), options, part)
-    return part

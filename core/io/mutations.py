@@ -4,11 +4,14 @@ A reader hands over `record`, `sample`, `chrom`, `pos`, `ref` and `alt` as the f
 any of `effect` (a code), `context`, `vaf`, `score`, `build` (text), and what `germline_signs` takes.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from ..cohort import EFFECT
 from ..genome import (
+    BUILDS,
     CHROMOSOME,
     CHROMOSOMES,
     base_codes,
@@ -40,7 +43,7 @@ def finish_mutations(
     """Fill in the part's table, build and objections."""
     part.set_samples(calls["sample"].cat.categories.tolist())
     contigs = calls["chrom"].array
-    calls = calls.assign(chrom=chromosome_codes(contigs.categories)[contigs.codes])
+    calls = calls.assign(chrom=chromosomes(contigs))
     if "effect" not in calls:
         calls["effect"] = np.int8(-1)
     calls = part.drop(calls, calls["pos"].to_numpy() < 1, "no position")
@@ -52,18 +55,20 @@ def finish_mutations(
     calls = part.drop(calls, calls["chrom"].to_numpy() < 0, OTHER_CONTIG)
     calls = _on_grch37(normalise(calls, part), part, declared or build_in_file_name(part), options.build)
     calls = _in_order_once(calls.assign(gene=genes_at(calls["chrom"], calls["pos"]).codes), part)
-    if not options.assume_somatic and not part.objections:
-        signs = germline_signs(calls, paired=paired)
-        part.objections = {name: objection(f"{name} in {part.source.name}", why) for name, why in signs.items()}
-        if signs:
-            part.warnings.append(objection(listed(signs), next(iter(signs.values()))))
-    _warn_of_gaps(calls, part)
-    part.contents = _contents(calls)
-    if part.objections:
-        calls = calls.assign(sample=calls["sample"].cat.remove_categories(list(part.objections)))
-        calls = calls[calls["sample"].notna()]
-    part.table = _as_contract(calls)
+    part.table, part.contents = _as_contract(calls), _contents(calls)
+    signs = {} if options.assume_somatic or part.objections else germline_signs(calls, paired=paired)
+    if signs:
+        part.warnings.append(objection(listed(signs), next(iter(signs.values()))))
+    part.withhold({name: objection(f"{name} in {part.source.name}", why) for name, why in signs.items()})
+    if len(part.objections) < len(part.samples) or not part.samples:
+        _warn_of_gaps(calls, part)
     return part
+
+
+def chromosomes(contigs: pd.Categorical) -> np.ndarray:
+    """Chromosome codes, also from RefSeq's accessions and from numbers that were saved as "7.0"."""
+    names = (re.sub(r"^\s*NC_0+|[.,]\d+\s*$", "", name) for name in contigs.categories.tolist())
+    return chromosome_codes(names)[contigs.codes]
 
 
 def _on_grch37(calls: pd.DataFrame, part: Part, declared: Declared | None, override: str | None) -> pd.DataFrame:
@@ -81,7 +86,8 @@ def _on_grch37(calls: pd.DataFrame, part: Part, declared: Declared | None, overr
     pieces = []
     for claim, rows in groups:
         if not len(rows):
-            part.build = override or (claim.build if claim and claim.build in ("GRCh37", "GRCh38") else None)
+            if not part.objections:
+                part.build = override or (claim.build if claim and claim.build in BUILDS else None)
             return rows
         evidence = infer_build(rows["chrom"], rows["pos"], rows["effect"].to_numpy() >= CODING)
         build, why = settle_build(part, evidence, claim, override)
@@ -164,7 +170,7 @@ def _warn_of_gaps(calls: pd.DataFrame, part: Part) -> None:
     elif empty := [name for name in np.array(part.samples, object)[counts == 0] if name not in part.objections]:
         part.warnings.append(f"No mutations are left for {len(empty):,} of {len(counts):,} samples: {listed(empty)}.")
     effect = calls["effect"].to_numpy()
-    if np.count_nonzero(effect > CODING) >= max(_FEWEST_FOR_SILENT, 50 * np.count_nonzero(effect == CODING)):
+    if int(np.sum(effect > CODING)) >= max(_FEWEST_FOR_SILENT, 50 * int(np.sum(effect == CODING))):
         part.warnings.append(
             "There are almost no silent variants, so they were probably removed, as cBioPortal does. "
             "Burden, spectrum and density then rest on the other calls alone."

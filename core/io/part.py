@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import FileReport
+from ..errors import InputError
 from . import limits
-from .cells import is_missing
+from .cells import is_missing, relabel
 from .columns import key
 from .source import Source
 
-_EXTENSIONS = r"(\.(gz|bgz|bz2|xz|vcf|bcf|maf|txt|tsv|csv|tab|xlsx?|seg|cns|cnr|call|avinput|hg\d\d_multianno))+"
-_VARIANT_TYPE = re.compile(r"[._-](snvs?|snps?|indels?)(?=[._-]|$)", re.IGNORECASE)
+_EXTENSIONS = r"(\.(gz|bgz|bz2|xz|vcf|bcf|maf|txt|tsv|csv|tab|xlsx?|seg|cns|cnr|call|avinput|(hg|grch)\d\d(_multianno)?))+"
+_VARIANT_TYPE = re.compile(r"[._-](snvs?|snps?|indels?|chr\d\d?|chr[XY])(?=[._-]|$)", re.IGNORECASE)
 _STOCK_NAMES = {"somatic", "results", "variants", "output", "calls", "mutations", "filtered", "vcf", "vcfs", ""}
 
 
@@ -65,6 +67,38 @@ class Part:
         limits.check(self.source.name, len(samples), limits.SAMPLES, "samples")
         self.samples = samples
 
+    def name_samples(self, column: pd.Series | None, rows: int = 0) -> pd.Categorical:
+        """Each row's sample, from a column of names; from the file's name if there is none, or only a placeholder."""
+        samples = relabel([] if column is None else column, lambda name: None if is_missing(name) else name.strip())
+        rows = rows if column is None else len(column)
+        if len(samples.categories) < 2 and all(map(is_placeholder, samples.categories)) and (rows or column is None):
+            name = pd.Index([self.name_after_file()], dtype="str")
+            samples = pd.Categorical.from_codes(np.zeros(rows, np.int8), name)
+        self.set_samples(samples.categories.tolist())
+        return samples
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Give some of the samples other names."""
+        if not (names := {name: names[name] for name in self.samples if names.get(name, name) != name}):
+            return
+        self.samples = [names.get(name, name) for name in self.samples]
+        if len(set(self.samples)) < len(self.samples):
+            raise InputError(f"The samples of {self.source.name} cannot be told from another file's. Rename them.")
+        self.objections = {names.get(name, name): why for name, why in self.objections.items()}
+        self.contents = self.contents.rename(index=names)
+        if self.kind in ("mutations", "segments"):
+            self.table["sample"] = self.table["sample"].cat.rename_categories(names)
+        else:
+            self.table = self.table.rename(index=names)
+
+    def withhold(self, objections: Mapping[str, str]) -> None:
+        """Take some samples' rows out of the table, with the reason why they are not to be analysed."""
+        self.objections |= objections
+        if self.objections:
+            sample = self.table["sample"].cat
+            others = sample.set_categories(sample.categories.difference(list(self.objections), sort=False))
+            self.table = self.table.assign(sample=others)[others.notna()].reset_index(drop=True)
+
     def object_to_all(self, reason: str) -> None:
         """Keep every sample of the file out of the analyses."""
         self.objections |= dict.fromkeys(self.samples, reason)
@@ -79,7 +113,7 @@ class Part:
 
 
 def file_stem(name: str) -> str:
-    """A file's name without its extensions, or the word that tells a caller's SNV file from its indel file."""
+    """A file's name without its extensions, or the word that tells one piece of a call set from another."""
     return _VARIANT_TYPE.sub("", re.sub(rf"{_EXTENSIONS}(?= \(\d+\)$|$)", "", name, flags=re.IGNORECASE)).strip()
 
 

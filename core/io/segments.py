@@ -11,19 +11,18 @@ from ..genome import (
     CHROMOSOME,
     BuildEvidence,
     aligned_blocks,
-    chromosome_codes,
     chromosome_lengths,
     locus,
     split_locus,
 )
 from . import cells
 from .builds import Declared, build_in_file_name, settle_build
-from .mutations import OTHER_CONTIG, sites
+from .columns import key
+from .mutations import OTHER_CONTIG, chromosomes, sites
 from .options import ReadOptions
-from .part import Part, is_placeholder
+from .part import Part
 from .table import Table
 
-FEWEST_COPIES = 0.25  # stands for none at all, whose logarithm does not exist
 _OVERHANG = 10_000  # binned callers round a chromosome's end up
 
 
@@ -35,69 +34,71 @@ def is_segments(table: Table) -> bool:
 
 def read_segments(table: Table, options: ReadOptions, others_build: str | None) -> Part:
     """`others_build` is the build of the mutation files, which serves if nothing else tells."""
-    columns = table.columns
-    is_cnvkit = {"gene", "log2", "start"} <= set(table.names)
+    is_cnvkit = {"gene", "log2", "start"} <= set(map(key, table.names))
     part = Part(table.source, "segments", "CNVkit" if is_cnvkit else "SEG", table.simulated)
-    values = ["log2"] if columns.has("log2") and "copies" not in columns.mapped else ["copies"]
-    places = {role: table.place_of(role) for role in ("chrom", "pos", "end")}
-    for role in values if columns.has(*values) else ["major", "minor"]:
-        places[role] = table.place_of(role) if role in values else columns.candidates(role)[0]
-    sample = columns.first("sample", "id", "patient")
-    if sample is not None or places["chrom"] == 1:  # by IGV's definition, the first column is the sample
-        places["sample"] = sample or 0
-    part.choices["columns"] = columns.describe(places)
-    text = table.read(places, text=set(places) - {"sample", "chrom"})
+    places, values = _places(table)
+    part.choices["columns"] = table.columns.describe(places)
+    text = table.read(places, text=("pos", "end", *values))
     part.records = len(text)
-    contigs = text["chrom"].array
-    rows = pd.DataFrame(
-        {
-            "sample": _samples(text, part),
-            "chrom": chromosome_codes(contigs.categories)[contigs.codes],
-            "start": np.where(
-                (start := cells.positions(text["pos"], table.where(places["pos"]))) < 0, -1, start + is_cnvkit
-            ),
-            "end": cells.positions(text["end"], table.where(places["end"])),
-            "log2": sum(
-                cells.required_numbers(text[r], table.where(places[r]))
-                for r in places
-                if r in (*values, "major", "minor")
-            ),
-        }
+    start, end = (cells.positions(text[role], table.where(places[role])) for role in ("pos", "end"))
+    columns = {
+        "sample": part.name_samples(text.get("sample"), len(text)),
+        "chrom": chromosomes(text["chrom"].array),
+        "start": np.maximum(start + is_cnvkit, 1),  # CNVkit counts from 0
+        "end": end,
+        "log2": sum(cells.required_numbers(text[role], table.where(places[role])) for role in values),
+    }
+    rows = part.drop(
+        pd.DataFrame(columns, copy=False), (start < 0) | (end < columns["start"]), "no valid start and end"
     )
-    part.set_samples(rows["sample"].cat.categories.tolist())
     rows = part.drop(rows, rows["sample"].isna().to_numpy(), "no sample name")
     rows = part.drop(rows, rows["chrom"].to_numpy() < 0, OTHER_CONTIG)
-    rows = part.drop(rows, ((rows["start"] < 0) | (rows["end"] < rows["start"])).to_numpy(), "no valid start and end")
     rows = part.drop(rows, rows["log2"].isna().to_numpy(), "no value")
     rows = part.drop(rows, _repeats(rows), "repeat of another record")
-    rows = rows.assign(start=rows["start"].clip(lower=1), log2=_as_log2(rows, "log2" in places, options, part))
-    borrowed = Declared(others_build, "the mutation files") if others_build else None
+    rows = rows.assign(log2=_as_log2(rows, "log2" in places, options, part))
     evidence = _evidence(rows)
-    declared = build_in_file_name(part) or (None if evidence.build else borrowed)
-    part.build, why = settle_build(part, evidence, declared, options.build)
-    if part.build is None:
-        part.object_to_all(why)
-        rows = rows[:0]
-    else:
+    borrowed = Declared(others_build, "the mutation files") if others_build and not evidence.build else None
+    part.build, why = settle_build(part, evidence, build_in_file_name(part) or borrowed, options.build)
+    if part.build:
         part.choices["build"] = f"{part.build}, {why}"
-        rows = rows if part.build == "GRCh37" else _lifted(rows, part)
-    chrom = rows["chrom"].to_numpy()
-    end = np.minimum(rows["end"].to_numpy(), chromosome_lengths("GRCh37")[chrom])
-    rows = rows.assign(
-        chrom=pd.Categorical.from_codes(chrom, dtype=CHROMOSOME), end=end, start=rows["start"].clip(upper=end)
-    )
-    used = np.bincount(rows["sample"].array.codes, minlength=len(part.samples)) > 0
-    rows["sample"] = rows["sample"].cat.set_categories(rows["sample"].cat.categories[used])
-    part.table = rows.astype({"log2": "float32"}).reset_index(drop=True)
+    else:
+        part.object_to_all(why)
+    part.table = _as_contract(_lifted(rows, part) if part.build == "GRCh38" else rows)
+    part.withhold({})
     return part
 
 
-def _samples(text: pd.DataFrame, part: Part) -> pd.Categorical:
-    if "sample" in text:
-        samples = cells.relabel(text["sample"], lambda name: None if cells.is_missing(name) else name.strip())
-        if len(samples.categories) > 1 or not all(map(is_placeholder, samples.categories)):
-            return samples
-    return pd.Categorical.from_codes(np.zeros(len(text), np.int8), pd.Index([part.name_after_file()], dtype="str"))
+def _places(table: Table) -> tuple[dict[str, int], list[str]]:
+    """The columns by role, and the roles whose sum is a segment's value."""
+    columns = table.columns
+    ways = [["log2"], ["copies"], ["major", "minor"]]
+    ways.sort(key=lambda roles: roles[0] not in columns.mapped)  # the user's choice first
+    values = next(roles for roles in ways if columns.has(*roles))
+    places = {role: table.place_of(role) for role in ("chrom", "pos", "end", *values)}
+    sample = columns.first("sample", "id", "patient")
+    if sample is not None or (places["chrom"] == 1 and table.names[0] != "column 1"):
+        places["sample"] = sample or 0  # by IGV's definition, the first column is the sample
+    return places, values
+
+
+def _as_contract(rows: pd.DataFrame) -> pd.DataFrame:
+    """A sample with no segment left was not measured."""
+    chrom, sample = rows["chrom"].to_numpy(), rows["sample"].array
+    end = np.minimum(rows["end"].to_numpy(), chromosome_lengths("GRCh37")[chrom])
+    measured = np.bincount(sample.codes, minlength=len(sample.categories)) > 0
+    columns = {
+        "sample": sample.set_categories(sample.categories[measured]),
+        "chrom": pd.Categorical.from_codes(chrom, dtype=CHROMOSOME),
+        "start": np.minimum(rows["start"].to_numpy(), end),
+        "end": end,
+        "log2": rows["log2"].to_numpy(np.float32),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def log2_ratio(copies: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """Absolute copy number as a log2 ratio. No copies at all, which has no logarithm, is -3."""
+    return np.log2(np.maximum(copies / np.maximum(baseline, 1), 1 / 8))
 
 
 def _repeats(rows: pd.DataFrame) -> np.ndarray:
@@ -121,8 +122,8 @@ def _as_log2(rows: pd.DataFrame, named_log2: bool, options: ReadOptions, part: P
     sample, baseline = rows["sample"].array.codes, np.full(len(part.samples), 2.0)
     for code, where in pd.Series(sample).groupby(sample).indices.items():
         if length[where].sum() > 10**9:  # a file that lists only the changes says nothing of the ploidy
-            baseline[code] = max(np.quantile(values[where], 0.5, weights=length[where], method="inverted_cdf"), 1)
-    return np.log2(np.maximum(values / baseline[sample], FEWEST_COPIES / 2))
+            baseline[code] = np.quantile(values[where], 0.5, weights=length[where], method="inverted_cdf")
+    return log2_ratio(values, baseline[sample])
 
 
 def _evidence(rows: pd.DataFrame) -> BuildEvidence:

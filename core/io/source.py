@@ -21,7 +21,8 @@ from . import limits
 BLOCK_BYTES = 4 * 2**20
 SIMULATED_MARK = "tumorlens simulated"
 _GZIP = b"\x1f\x8b"
-_UNPACKERS: dict[bytes, Any] = {_GZIP: igzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Any] = {_GZIP: igzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_DAMAGE: Any = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError)
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _FOREIGN = {b"%PDF": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image", b"BAM\1": "a BAM of reads"}
 _FOREIGN |= {b"CRAM": "a CRAM of reads", b"\x28\xb5\x2f\xfd": "packed with zstd", b"PAR1": "a Parquet file"}
@@ -72,7 +73,7 @@ class _Unpacked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             data = self._stream.read(len(buffer))
-        except (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError) as error:
+        except _DAMAGE as error:
             raise damaged(self._name, error) from error
         self._count += len(data)
         limits.check_unpacked(self._name, self._count, self._packed, limits.FILE_BYTES)
@@ -127,10 +128,10 @@ def _check_bgzf_end(source: Source, stream: Any) -> None:
         stream.seek(0)
 
 
-def text_blocks(source: Source, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+def text_blocks(source: Source, size: int | None = None) -> Iterator[bytes]:
     """The text in runs of whole lines, as UTF-8 with LF line ends. Only the last may lack its line end."""
     rest = b""
-    for chunk in _chunks(source, size):
+    for chunk in _chunks(source, size or BLOCK_BYTES):
         if b"\0" in chunk:
             raise Unrecognised(f"{source.name} is not text, or is damaged. Give a VCF, a MAF or another table.")
         # A CR at the very end may be half of a CRLF.

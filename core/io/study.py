@@ -13,6 +13,7 @@ _OTHER_DATA = re.compile(
     r"(?i)^data_.*(methylation|rppa|protein|mirna|timeline|fusion|_sv\b|gene_matrix|gene_panel|uncalled|armlevel"
     r"|gistic_genes|mutsig|microbiome|ancestry|resource|mutational_signature|normals?\b)"
 )
+_MAIN_MUTATIONS = ("data_mutations.txt", "data_mutations_extended.txt")
 _LARGEST_META = 10**7
 
 
@@ -28,8 +29,12 @@ class Study:
 def read_study(sources: list[Source]) -> Study:
     """Empty unless some of the files are from a study."""
     study = Study()
+    names = {source.name for source in sources}
     for source in sources:
         name, folder = source.place.name, source.place.parent
+        # Older studies carry their mutations twice, the second time on MSK's choice of transcripts.
+        if name == "data_mutations_mskcc.txt" and names & {str(folder / twin) for twin in _MAIN_MUTATIONS}:
+            study.unused.add(source.name)
         if _OTHER_DATA.match(name) and folder.name:
             study.unused.add(source.name)
         if not re.search(r"(^|_)meta_.*\.txt$|^cases_.*\.txt$", name) or not (meta := _fields(source)):

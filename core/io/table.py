@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pyarrow.csv
 
 from ..errors import InputError
 from . import cells, excel, limits
-from .columns import Columns, UnclearColumns, how_to_map
+from .columns import Columns, how_to_map
 from .layout import SPACES, find_layout, split
 from .source import SIMULATED_MARK, Readable, Source, as_source, body_blocks, first_bytes
 
@@ -61,7 +62,7 @@ class Table:
         for block in self.blocks(dict.fromkeys([first, *rivals], pa.string())) if rivals else ():
             if not all(column.equals(block[0]) for column in block.columns):
                 names = " and ".join(f"'{self.names[place]}'" for place in (first, *rivals))
-                raise UnclearColumns(f"{self.name} has rival columns that differ: {names}. {how_to_map(role)}")
+                raise InputError(f"{self.name} has rival columns that differ: {names}. {how_to_map(role)}")
         return first
 
     def where(self, place: int) -> str:
@@ -70,7 +71,7 @@ class Table:
 
     def read(self, places: Mapping[str, int], *, text: Collection[str] = ()) -> pd.DataFrame:
         """Columns by role, as categoricals; those in `text` have many distinct values, and come as strings."""
-        types = {place: CATEGORY for place in places.values()} | {places[r]: pa.string() for r in text if r in places}
+        types = dict.fromkeys(places.values(), CATEGORY) | {places[r]: pa.string() for r in text if r in places}
         whole = pa.concat_tables(self.blocks(types)).unify_dictionaries()
         return pd.DataFrame({role: whole[str(place)].to_pandas() for role, place in places.items()}, copy=False)
 
@@ -108,7 +109,8 @@ class Table:
     def _has_stray_rows(self, parsed: pa.Table) -> bool:
         """Whether some row may be empty, a comment, or the header again."""
         name = self.names[int(parsed.column_names[0])].replace("\\", ".")
-        return has_cell(parsed[0], rf"^\s*(#|$|\Q{name}\E$)")
+        may_be_empty = all(has_cell(parsed[place], r"^\s*$") for place in range(min(parsed.num_columns, 4)))
+        return may_be_empty or has_cell(parsed[0], rf"^\s*(#|\Q{name}\E$)")
 
     def _tidy_rows(self, first_line: int, text: str) -> Iterator[list[str]]:
         """The slow way: skips empty rows and comments, pads short rows, and says where a line is wrong."""
@@ -149,11 +151,12 @@ class Table:
     def frame(self, *, text: Collection[int] = ()) -> pd.DataFrame:
         """Every column: numeric where every value is a number, unless its place is in `text`."""
         whole = pa.concat_tables(self.blocks(dict.fromkeys(range(len(self.names)), pa.string())))
-        columns = {name: _typed(whole[place], keep_text=place in text) for place, name in enumerate(self.names)}
+        columns = {name: typed(whole[place], keep_text=place in text) for place, name in enumerate(self.names)}
         return pd.DataFrame(columns)
 
 
-def _typed(column: pa.ChunkedArray, *, keep_text: bool) -> pd.Series:
+def typed(column: Any, *, keep_text: bool) -> pd.Series:
+    """Numbers if every value is one; otherwise text."""
     values, wrong = cells.parse_numbers(column)
     if keep_text or wrong.any():
         return cells.cleaned(column).to_pandas().astype("str")

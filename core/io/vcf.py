@@ -31,7 +31,7 @@ def read_vcf(source: Source, header: Header, options: ReadOptions, container: st
     callers = ", ".join(header.somatic_callers)
     part = Part(source, "mutations", f"{container} ({callers})" if callers else container)
     part.simulated = SIMULATED_MARK in header.text.casefold()
-    part.run = " ".join(header.values("cmdline") + header.values("startTime"))
+    part.run = " ".join(header.values("cmdline"))
     if any("unfiltered" in status for status in header.values("filtering_status")):
         part.warnings.append(
             "These Mutect2 calls were never filtered, so many are artefacts or germline. Run FilterMutectCalls first."

@@ -99,7 +99,7 @@ def _field(line: str, name: str) -> str:
 
 def read_header(source: Source) -> Header | None:
     """The header, or None if the file is no VCF."""
-    meta = []
+    meta: list[str] = []
     for number, line in enumerate(text_lines(source), 1):
         if line.startswith('"#'):  # a spreadsheet quotes the lines that hold commas
             line = split(line, "\t")[0]
@@ -153,21 +153,23 @@ def choose_tumours(
         return others(by_name), by_name, "by the columns' names"
     tumours = [sample for sample in samples if _TUMOUR.search(sample.casefold())]
     if len(samples) == 2 and len(tumours) == 1:
-        return tumours, others(tumours), "by the columns' names"
+        named_tumour, other = (np.nansum(fractions(sample)) for sample in (*tumours, *others(tumours)))
+        if other <= named_tumour / 4:  # or else it may be a second tumour
+            return tumours, others(tumours), "by the columns' names"
     if len(tumours) == len(samples) or len(samples) > 8:
         return samples, [], "every column, since none is named as a normal"
     return _by_fractions(header, {sample: fractions(sample) for sample in samples})
 
 
 def _by_fractions(header: Header, fractions: dict[str, np.ndarray]) -> tuple[list[str], list[str], str]:
-    """A normal shows next to none of the alleles, or next to none that another column lacks."""
+    """A normal shows few of the alleles, and next to none that the other columns lack."""
     shown = {sample: values > _CARRIED for sample, values in fractions.items()}
     strength = {sample: float(np.nan_to_num(values).sum()) for sample, values in fractions.items()}
     weakest = min(strength, key=strength.__getitem__)
     rest = [sample for sample in shown if sample != weakest]
     elsewhere = np.any([shown[sample] for sample in rest], axis=0)
     private, lacking = np.sum(shown[weakest] & ~elsewhere), np.sum(elsewhere & ~shown[weakest])
-    if lacking > 10 * private and (strength[weakest] < 0.2 * max(strength.values()) or header.somatic_callers):
+    if lacking > 10 * private and strength[weakest] < max(strength.values()) / 4:
         return rest, [weakest], f"by allele fractions: {weakest} shows few of the variants, so it is the normal"
     if not len(elsewhere) or (private and lacking) or len(shown) > 2 or header.germline_caller:
         return list(shown), [], "every column, since none looks like a normal"
