@@ -13,11 +13,12 @@ import pysam
 from scipy.stats import binomtest
 
 from benchmarks.harness import data_folder
-from core.calling import Pair, call_variants, cross_validate, load_training
+from core.calling import CallSettings, Pair, call_variants, cross_validate, load_training
 
 Sites = set[tuple[str, int, str]]
 FRACTIONS = (0.05, 0.1, 0.2, 0.3, 0.5)
 SPIKE_ROUNDS, SPIKE_SPACING, SPLITS = 8, 250, 5
+STRICT = 0.8
 
 
 def giab_pair(tumour: str = "NA12878", normal: str = "HG002", folder: str = "giab") -> Pair:
@@ -29,8 +30,8 @@ def as_set(table: pd.DataFrame) -> Sites:
     return set(zip(table["chrom"], table["pos"], table["alt"], strict=True))
 
 
-def our_calls(pair: Pair) -> Sites:
-    return as_set(call_variants(pair).somatic)
+def our_calls(pair: Pair, threshold: float | None = None) -> Sites:
+    return as_set(call_variants(pair, settings=CallSettings(threshold)).somatic)
 
 
 def bcftools_snvs(reads: Path, genome: Path) -> Sites:
@@ -52,12 +53,11 @@ def share(count: int, total: int) -> str:
 
 
 def judge(name: str, pair: Pair, truth_file: str) -> None:
-    """Any call that the truth does not list as somatic is false. F1's interval is a bootstrap over sites."""
+    """Any call that the truth does not list as somatic is false. F1 is 2J / (1 + J), for Jaccard's share J."""
     truth = as_set(pd.read_csv(pair.genome.with_name(truth_file), sep="\t").query("label == 'somatic'"))
     for caller, called in ("TumorLens", our_calls(pair)), ("bcftools", subtraction(pair)):
         right, total = len(called & truth), len(called | truth)
-        draws = np.random.default_rng(0).binomial(total, right / total, 10_000)
-        low, high = np.quantile(2 * draws / (draws + total), [0.025, 0.975])
+        low, high = (2 * end / (1 + end) for end in binomtest(right, total).proportion_ci(method="wilson"))
         print(
             f"{name}, {caller}: precision {share(right, len(called))}, recall {share(right, len(truth))}, "
             f"F1 {2 * right / (right + total):.3f} ({low:.2f}-{high:.2f})"
@@ -123,21 +123,25 @@ def spiked(folder: Path) -> None:
         variants = pd.DataFrame({"chrom": "chr20", "pos": positions, "alt": alts})
         variants["fraction"] = rng.choice(FRACTIONS, len(variants))
         changed = spike(pair, folder / "spiked.bam", variants)
-        ours, theirs = our_calls(changed), bcftools_snvs(changed.tumour, pair.genome) - in_normal
+        found = {
+            "TumorLens": our_calls(changed),
+            f"at {STRICT}": our_calls(changed, STRICT),
+            "bcftools": bcftools_snvs(changed.tumour, pair.genome) - in_normal,
+        }
         keys = list(zip(variants["chrom"], variants["pos"], variants["alt"], strict=True))
-        tables.append(variants.assign(ours=[key in ours for key in keys], theirs=[key in theirs for key in keys]))
-        new_false += len(ours - unspiked - set(keys))
+        tables.append(variants.assign(**{name: [key in own for key in keys] for name, own in found.items()}))
+        new_false += len(found["TumorLens"] - unspiked - set(keys))
     for fraction, rows in pd.concat(tables).groupby("fraction"):
-        ours_found, theirs_found = (share(rows[column].sum(), len(rows)) for column in ("ours", "theirs"))
-        print(f"Spiked at {fraction:.0%}: TumorLens {ours_found}, bcftools {theirs_found}")
+        print(f"Spiked at {fraction:.0%}:", ", ".join(f"{name} {share(rows[name].sum(), len(rows))}" for name in found))
     print(f"{sum(map(len, tables))} spiked variants; {new_false} other calls appeared over {SPIKE_ROUNDS} rounds")
 
 
 def halves(folder: Path) -> None:
     pair = giab_pair()
     for reads in pair.normal, pair.tumour:
-        counts = [len(our_calls(halves_of(reads, pair.genome, folder, seed))) for seed in range(SPLITS)]
-        print(f"Halves of {reads.stem}, calls in 100 kb over {SPLITS} splits: {counts}")
+        splits = (halves_of(reads, pair.genome, folder, seed) for seed in range(SPLITS))
+        usual, strict = zip(*((len(our_calls(x)), len(our_calls(x, STRICT))) for x in splits), strict=True)
+        print(f"Halves of {reads.stem}, calls in 100 kb in each of {SPLITS} splits: {usual}; at {STRICT}: {strict}")
 
 
 def hcc1395(_: Path) -> None:
@@ -149,8 +153,9 @@ def hcc1395(_: Path) -> None:
 
 def deepsvr(_: Path) -> None:
     table = data_folder() / "reads" / "deepsvr_features.tsv.gz"
-    validation = cross_validate(load_training([table], label="call", somatic="S", case="cohort"))
-    print(validation.description(), validation.summary(0.95).round(3).to_string(index=False), sep="\n")
+    for case in "cohort", None:
+        validation = cross_validate(load_training([table], label="call", somatic="S", case=case))
+        print(validation.description(), validation.summary(0.95).round(3).to_string(index=False), sep="\n")
 
 
 if __name__ == "__main__":

@@ -110,9 +110,10 @@ def show_calls(request: Request) -> None:
         download("Download features", f"{name}_features.tsv", lambda: to_tsv(calls.sites))
 
     sites = calls.sites[list(calling.SITE_COLUMNS)].sort_values("probability", ascending=False, kind="stable")
-    table, figure = st.columns([3, 2])
+    table, figure = st.columns([2, 1])
     with table:
-        columns = {"probability": st.column_config.NumberColumn(format="%.2f")}
+        hidden = dict.fromkeys(("tumour_ref", "normal_ref"))
+        columns = {"probability": st.column_config.NumberColumn(format="%.2f"), **hidden}
         selecting = {"on_select": "rerun", "selection_mode": "single-row", "key": f"calls {request.key}"}
         rows = show_table(sites, "somatic_calls", column_config=columns, height=330, **selecting).selection.rows
     with figure:

@@ -60,12 +60,13 @@ def show_validation(key: str, training: calling.TrainingSet) -> None:
     work = partial(calling.cross_validate, training, methods=methods)
     validation = run("validation", (key, methods), lambda progress: work(progress=progress))
     st.caption(literal(validation.description()))
-    table, figure = st.columns([3, 2])
+    table, figure = st.columns([2, 1])
     with table:
         summary = validation.summary(sensitivity)
         show_table(summary, "classifiers", column_config=dict.fromkeys(summary.columns[1:], _THREE_DIGITS))
         st.caption(
-            "AUC and AUPRC are the areas under the ROC and precision-recall curves. Specificity is the share of false "
+            "AUC and AUPRC are the areas under the ROC and precision-recall curves of all sites; fold AUC is the "
+            "mean of the folds' own. Specificity is the share of false "
             "sites rejected. Each fold is judged at the threshold that the other folds give. Tumour minus normal "
             "calls a site when the tumour's genotype has the variant and the normal's does not."
         )
@@ -116,7 +117,13 @@ def show_artefacts(key: str, training: calling.TrainingSet) -> None:
     features = training.features[training.wildtype]
     artefacts = run("artefacts", key, lambda progress: calling.group_artefacts(features, progress=progress))
     st.caption(literal(f"{training.name}: {artefacts.description}"))
-    show_table(artefacts.groups, "artefact_groups", column_config={"telling_features": {"width": 900}})
+    show_table(
+        artefacts.groups,
+        "artefact_groups",
+        column_config={"telling_features": {"width": 740}},
+        row_height=56,
+        height="content",
+    )
     left, right = st.columns(2)
     with left:
         show_figure(plots.artefact_map(artefacts), "artefact_map")

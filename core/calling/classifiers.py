@@ -76,6 +76,14 @@ def split_by_case(somatic: np.ndarray, cases: np.ndarray, folds: int, seed: int)
         return list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(somatic, somatic))
 
 
+def auc_within_folds(somatic: np.ndarray, scores: np.ndarray, fold: np.ndarray) -> float:
+    """The mean AUC of the folds that hold both classes. Unlike a pooled AUC, it ignores shifts between folds."""
+    from sklearn.metrics import roc_auc_score
+
+    mixed = [own for number in np.unique(fold) if np.ptp(somatic[own := fold == number])]
+    return float(np.mean([roc_auc_score(somatic[own], scores[own]) for own in mixed])) if mixed else np.nan
+
+
 def _forest(rows: np.ndarray, somatic: np.ndarray, seed: int, trees: int = 100) -> Fit:
     from sklearn.ensemble import RandomForestClassifier
 
@@ -125,22 +133,20 @@ def _bart_tree(forests: Any, draw: int, tree: int, shift: float) -> Tree:
 
 def _linear(method: str, rows: np.ndarray, somatic: np.ndarray, cases: np.ndarray, seed: int) -> Fit:
     from sklearn.linear_model import LogisticRegression
-    from sklearn.metrics import roc_auc_score
     from sklearn.preprocessing import StandardScaler
 
     scaler = StandardScaler()
     scaled = scaler.fit_transform(np.arcsinh(rows, dtype=float))
-    held_out = np.empty((len(_PENALTIES), len(rows)))
-    for train, test in split_by_case(somatic, cases, 3, seed):
-        for margins, penalty in zip(held_out, _PENALTIES, strict=True):
-            margins[test] = _fit_linear(method, scaled[train], somatic[train], penalty, seed).decision_function(
-                scaled[test]
-            )
-    best = int(np.argmax([roc_auc_score(somatic, margins) for margins in held_out]))
+    margins, fold = np.empty((len(_PENALTIES), len(rows))), np.empty(len(rows), int)
+    for number, (train, test) in enumerate(split_by_case(somatic, cases, 3, seed)):
+        models = (_fit_linear(method, scaled[train], somatic[train], penalty, seed) for penalty in _PENALTIES)
+        margins[:, test], fold[test] = [model.decision_function(scaled[test]) for model in models], number
+    best = np.argmax([auc_within_folds(somatic, own, fold) for own in margins])
     model = _fit_linear(method, scaled, somatic, _PENALTIES[best], seed)
     weights, intercept = model.coef_[0], model.intercept_
-    if method == "svm":  # Platt's scaling turns margins into probabilities
-        platt = LogisticRegression().fit(held_out[best, :, None], somatic)
+    if method == "svm":
+        # Platt's scaling, on the training margins: held-out cases that differ in prevalence can reverse its slope.
+        platt = LogisticRegression().fit(model.decision_function(scaled)[:, None], somatic)
         weights, intercept = weights * platt.coef_[0], intercept * platt.coef_[0] + platt.intercept_
     return Fit(Linear(weights / scaler.scale_, intercept - weights @ (scaler.mean_ / scaler.scale_)), np.abs(weights))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..jit import jit
 
@@ -23,6 +24,7 @@ _DROPPED_FLAGS = {
     "duplicate": DUPLICATE,
 }
 _FIXED_BYTES = 36  # of a record, before its name
+_NO_NAME = ord("*")  # such reads are all strangers to each other
 _AS_REFERENCE = 5  # SAM's `=`
 _NIBBLE_CODES = np.array([_AS_REFERENCE, 0, 1, 4, 2, 4, 4, 4, 3, 4, 4, 4, 4, 4, 4, 4], np.uint8)
 
@@ -73,6 +75,8 @@ class Records:
         """Which records to use, and the fate of each one that starts at `counted_from` or later."""
         reasons = {reason: self.flag & bit > 0 for reason, bit in _DROPPED_FLAGS.items()}
         reasons["no bases or qualities"] = (self.length == 0) | (self.operations == 0)
+        # Merging or slicing files can leave a record in twice, which would turn one error into two variant reads.
+        reasons["repeated record"] = pd.Series(self.name_hash ^ (self.start << 16 | self.flag)).duplicated().to_numpy()
         keep, counted, tally = np.ones(len(self.at), bool), self.start >= counted_from, Counter[str]()
         for reason, applies in reasons.items():
             tally[reason] = int((keep & applies & counted).sum())
@@ -113,7 +117,7 @@ def _index_records(data: np.ndarray) -> np.ndarray:
         operations, length = _integer(data, at + 16, 2), _integer(data, at + 20, 4)
         if length and data[cigar + 4 * operations + (length + 1) // 2] == 0xFF:  # qualities were not stored
             length = 0
-        name_hash = 0
+        name_hash = at << 8 if data[at + 12] == 2 and data[at + _FIXED_BYTES] == _NO_NAME else 0
         for letter in range(at + _FIXED_BYTES, cigar):
             name_hash = (name_hash ^ np.int64(data[letter])) * 0x100000001B3  # type: ignore[assignment]
         fields[0, i], fields[1, i], fields[2, i] = at, _integer(data, at + 8, 4), _integer(data, at + 18, 2)

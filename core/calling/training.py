@@ -13,7 +13,7 @@ from ..io import read_table
 from ..io.source import Readable, Source, as_source
 from ..progress import Progress, silent, stage
 from .alignments import Pair, spelt_as_in
-from .caller import SITE_COLUMNS, call_variants
+from .caller import call_variants
 from .features import FEATURES
 from .targets import as_sites
 
@@ -21,6 +21,7 @@ MIN_PER_CLASS = 10
 _SOMATIC = {"somatic", "1", "1.0", "true", "yes"}
 _NOT_SOMATIC = {"germline", "wildtype", "wild-type", "artefact", "artifact", "non-somatic", "0", "0.0", "false", "no"}
 _SITE = ["chrom", "pos", "ref", "alt"]
+_NOT_FEATURES = {*_SITE, "chr", "chromosome", "position", "start", "end", "stop", "id", "probability"}
 
 
 @dataclass(frozen=True)
@@ -169,7 +170,7 @@ def _classes(labels: pd.Series, somatic: str | None, name: str) -> np.ndarray:
 
 def _feature_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
     own = [column for column in FEATURES if column in table]
-    numbers = table[own or [c for c in table if str(c).lower() not in SITE_COLUMNS]].apply(
+    numbers = table[own or [c for c in table if str(c).lower() not in _NOT_FEATURES]].apply(
         pd.to_numeric, errors="coerce"
     )
     numbers = numbers if own else numbers.dropna(axis=1, how="all")

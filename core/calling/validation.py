@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..progress import Progress, silent
-from .classifiers import METHODS, available_methods, check_method, fit, split_by_case
+from .classifiers import METHODS, auc_within_folds, available_methods, check_method, fit, split_by_case
 from .features import COLUMN
 from .model import CallingModel
 from .training import TrainingSet
@@ -69,6 +69,7 @@ class Validation:
                 {
                     "classifier": METHODS[method],
                     "auc": roc_auc_score(somatic, scores),
+                    "fold_auc": auc_within_folds(somatic, scores, self.fold),
                     "auprc": average_precision_score(somatic, scores),
                     "threshold": self.threshold(method, sensitivity),
                     **_rates(scores >= thresholds[self.fold], somatic),

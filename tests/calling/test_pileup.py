@@ -25,7 +25,8 @@ def sums_at(pair, contig, positions, *, merge_mates=True):
     with pair.open() as files:
         span = int(min(positions)), int(max(positions)) + 1
         reference, (records, _) = files.reference(contig, *span), files.tumour.records(contig, *span, may_thin=False)
-    reads = records.unpack(records.usable()[0], reference, merge_mates=merge_mates)
+    keep = records.usable()[0] if merge_mates else records.flag & 0xF04 == 0  # bcftools keeps repeated records
+    reads = records.unpack(keep, reference, merge_mates=merge_mates)
     return pile_up(reads, scan(reads, reference), reference, positions), reference.codes[positions - reference.origin]
 
 
@@ -114,9 +115,10 @@ def worked(make_pair):
         ("weak", 0, 3, 0, "20M", variant, "+" * 20),
         ("deletion", 0, 3, 60, "10M1D9M", plain[:10] + plain[11:], "I" * 19),
         ("duplicate", 1024, 3, 60, "20M", variant, "I" * 20),
+        ("weak", 0, 3, 0, "20M", variant, "+" * 20),
         ("no qualities", 0, 3, 60, "20M", variant, "*"),
     ]
-    normal = [(f"n{i}", 0, 3, 60, "20M", plain, "?" * 20) for i in range(5)]
+    normal = [("*", 0, 3, 60, "20M", plain, "?" * 20)] * 5  # nameless, so not repeats
     return make_pair(REFERENCE, [(name.replace(" ", "_"), *rest) for name, *rest in tumour], normal)
 
 
@@ -134,7 +136,7 @@ def test_features_of_a_worked_example(worked):
     assert [i for i in range(85, 96) if x[i]] == [85, 94]
     assert x[106] == pytest.approx((2 / 6 + 0.01) / 0.01)
     fates = dict(zip(calls.reads["reads"], calls.reads["tumour"], strict=True))
-    assert fates == {"used": 6, "duplicate": 1, "no bases or qualities": 1}
+    assert fates == {"used": 6, "duplicate": 1, "no bases or qualities": 1, "repeated record": 1}
 
 
 def test_view_puts_variant_reads_first(worked):
