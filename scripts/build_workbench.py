@@ -38,7 +38,7 @@ class Plan(NamedTuple):
 PLANS = {
     "tcga": Plan(
         "Data and labels: the TCGA Research Network.",
-        2,
+        1,
         {"default": "OGM MS96 RMD OGM+MS96 OGM+MS96+RMD CNA CNA_DRIVER CNA_PASSENGER ALL"},
         "OGM MS96 RMD CNA OGM+TYPES+BURDEN ALL",
         "OGM+MS96+RMD+CNA",

@@ -110,7 +110,7 @@ def segments(recipe: Recipe, risk: float, random: np.random.Generator) -> pd.Dat
         chrom = CHROMOSOMES[code]
         level = purity * events.get(name, random.choice([-1, 0, 1], p=[0.09, 0.84, 0.07])) + random.normal(0, 0.03)
         for gene in focal[(focal["chrom"] == chrom) & focal["start"].between(start, end)].itertuples():
-            left, right = gene.start - random.integers(1e5, 1e6), gene.end + random.integers(1e5, 1e6)
+            left, right = gene.start - random.integers(10**5, 10**6), gene.end + random.integers(10**5, 10**6)
             rows += [(chrom, start, left - 1, level), (chrom, left, right, level + 3 * purity * events[gene.Index])]
             start = right + 1
         rows.append((chrom, start, end, level))

@@ -60,7 +60,7 @@ class Comparison:
 
         def table(outcome: Outcome) -> pd.DataFrame:
             classes = outcome.by_class.groupby(["class", "samples"])[list(BY_CLASS)]
-            return classes.mean().join(classes.std(), rsuffix="_sd").reset_index()
+            return classes.mean().join(classes.std().add_suffix("_sd")).reset_index()
 
         return self._stack(table)
 

@@ -1,6 +1,7 @@
 """Choosing the samples to learn from: filters, missing labels and rare classes."""
 
 import hashlib
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -79,6 +80,14 @@ def with_labels(cohort: Cohort, label: str) -> Labelled:
     labelled = Labelled(cohort, labels)
     labelled = labelled.keep(~labels.index.to_series().isin(list(cohort.objections)), "not a tumour's somatic calls")
     return labelled.keep(labelled.labels.notna(), "no label")
+
+
+def likely_label(cohort: Cohort) -> str | None:
+    """The clinical column that most looks like a diagnosis, among those that could be classes."""
+    counts = cohort.clinical.reindex(cohort.samples).nunique()
+    usable = counts.index[counts.between(2, min(MOST_CLASSES, len(cohort.samples) / 2))]
+    hints = ("cancer.?type", "tumou?r.?type|diagnosis|histolog|oncotree", "label|class|type", "")
+    return next((name for hint in hints for name in usable if re.search(hint, name, re.IGNORECASE)), None)
 
 
 def filter_cohort(cohort: Cohort, wanted: Mapping[str, Collection[str]]) -> Cohort:

@@ -10,6 +10,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..errors import InputError
 from ..features.combination import Combination
+from ..features.inputs import MUTATIONS
 from ..models.assay_match import match_assay, usual_assay
 from ..models.scaling import Scaling, balance_sets
 from ..progress import Progress, silent
@@ -35,6 +36,12 @@ class CohortMap:
     scree: pd.DataFrame  # by component: its share of the `variance`
     projection: pd.DataFrame  # a row a feature: the fields of a `Scaling`, then its loading on each component
     learnt: pd.DataFrame  # a row for each array that a feature set learnt: `set`, `name`, `shape`, `values`, `kind`
+
+    @property
+    def requirements(self) -> str:
+        """What a tumour must have to be placed, in words."""
+        needs = Combination(self.sets).needs
+        return " and ".join(needs) + (f", with enough calls for a whole {self.assay}" if MUTATIONS in needs else "")
 
     def neighbours(self, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The distances and row numbers of the samples nearest to each point."""
@@ -107,11 +114,19 @@ def umap_layout(labelled: Labelled, feature_set: str, seed: int = 0, progress: P
     progress(0.2, "Running UMAP. Its first run after installing also compiles it, which takes about a minute")
     points = cohort_map.coordinates.to_numpy()
     distances, rows = cohort_map.neighbours(points, min(UMAP_NEIGHBOURS, len(points) - 1))
+    return Layout(
+        pd.DataFrame(run_umap(points, rows, distances, seed), cohort_map.coordinates.index, ["UMAP1", "UMAP2"])
+    )
+
+
+def run_umap(points: np.ndarray, rows: np.ndarray, distances: np.ndarray, seed: int) -> np.ndarray:
+    """Two coordinates for each row of principal components, given its nearest rows and their distances."""
     with _UMAP_LOCK, warnings.catch_warnings():
         from umap import UMAP
 
         warnings.filterwarnings("ignore", module="umap")
-        start = (points[:, :2] / points[:, 0].std()).copy()
+        start = points[:, :2] / points[:, 0].std()
         settings = {"min_dist": 0.25, "n_epochs": 200, "random_state": seed, "n_jobs": 1}
-        places = UMAP(rows.shape[1], precomputed_knn=(rows, distances), init=start, **settings).fit_transform(points)
-    return Layout(pd.DataFrame(places, cohort_map.coordinates.index, ["UMAP1", "UMAP2"]))
+        return UMAP(rows.shape[1], precomputed_knn=(rows, distances), init=start.copy(), **settings).fit_transform(
+            points
+        )

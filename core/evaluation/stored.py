@@ -20,12 +20,12 @@ Parameters = ParamSpec("Parameters")
 def encode(result: Any) -> bytes:
     """A dataclass whose fields are tables, texts and tuples of texts."""
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(content, "w") as archive:
         for name, value in ((field.name, getattr(result, field.name)) for field in fields(result)):
-            if isinstance(value, pd.DataFrame):
-                archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), value.to_parquet(compression="zstd"))
-            else:
-                archive.writestr(zipfile.ZipInfo(f"{name}.json"), json.dumps(value))
+            is_table = isinstance(value, pd.DataFrame)
+            part = value.to_parquet(compression="zstd") if is_table else json.dumps(value)
+            # A bare ZipInfo has no date, so equal results give equal bytes.
+            archive.writestr(zipfile.ZipInfo(f"{name}.{'parquet' if is_table else 'json'}"), part, zipfile.ZIP_DEFLATED)
     return content.getvalue()
 
 

@@ -21,7 +21,9 @@ def known_drivers(cohort: Cohort, hotspots: np.ndarray) -> pd.DataFrame:
     in_suppressor = np.append(gene_table()["role"] == "suppressor", False)[codes(mutations["gene"])]
     counted = in_suppressor & is_truncating(mutations)
     if hotspots.size:
-        counted |= (find_interval(*hotspots, loci(mutations)) >= 0) & ~has_effect(mutations, "silent", "noncoding")
+        counted |= (find_interval(hotspots[0], hotspots[1], loci(mutations)) >= 0) & ~has_effect(
+            mutations, "silent", "noncoding"
+        )
     genes = gene_flags(cohort, driver_genes(), counted)
     sites = hotspot_flags(Cohort(mutations[counted]), hotspots).reindex(cohort.samples, fill_value=0)
     return pd.concat([genes, sites], axis=1).add_suffix(" driver")

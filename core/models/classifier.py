@@ -59,7 +59,7 @@ class Classifier:
         numbers, classes = pd.factorize(labels, sort=True)
         scaling = chosen.scale(features, numbers)
         rows = TrainingRows(scaling.apply(features.values), numbers, pd.factorize(patients)[0], len(classes))
-        if select and (kept := elastic_net(rows).any(axis=1)).any():
+        if select and len(kept := np.flatnonzero(elastic_net(rows).any(axis=1))):
             # The kept features take over the variance of the others, which the methods' settings assume.
             variance = rows.values.var(axis=0)
             gain = np.sqrt(variance.sum() / variance[kept].sum()) if chosen.scale is balance_sets else 1

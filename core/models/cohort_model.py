@@ -18,6 +18,11 @@ from .profiles import Profiles
 from .saved import SavedModel
 from .scaling import Scaling
 
+SHARING_NOTE = (
+    "The file holds the training samples' feature values, without names, so guard it like the cohort itself. "
+    "A logistic model holds none."
+)
+
 
 @dataclass(frozen=True)
 class Member:

@@ -103,7 +103,6 @@ def grow_forest(rows: TrainingRows, count: int, seed: int) -> ForestScorer:
         shares.append(sparse.csr_array(node_shares))
         roots.append(roots[-1] + tree.node_count)
     stacked = sparse.vstack(shares, format="csr")
-    nodes = (np.concatenate(parts) for parts in (children, features, thresholds))
-    return ForestScorer(
-        np.array(roots[:-1]), *nodes, stacked.data, stacked.indices, stacked.indptr, np.ones(rows.class_count)
-    )
+    nodes = np.concatenate(children), np.concatenate(features), np.concatenate(thresholds)
+    by_class = stacked.data, stacked.indices, stacked.indptr, np.ones(rows.class_count)
+    return ForestScorer(np.array(roots[:-1]), *nodes, *by_class)

@@ -27,6 +27,7 @@ def solve_svm(rows: TrainingRows, cost: float, gamma: float) -> KernelScorer:
 
     values = rows.values.astype(float)
     kernel = likeness(values, values, gamma, 2)
+    np.fill_diagonal(kernel, 1)  # rounding here would send the solver down another path
 
     def against_rest(number: int) -> tuple[np.ndarray, float]:
         weights, inside = np.zeros(len(rows)), rows.classes == number

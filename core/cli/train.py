@@ -1,0 +1,53 @@
+"""`tumorlens train`: a model of the user's own, for `predict --model`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import InputError
+from ..progress import stage
+from .common import CohortPaths, Label, Seed, new_app, progress_bar, tell
+from .labelled import SET_NAMES, Genome, LeastSize, Method, Select, Where, WithSets, choose_samples, read_cohort
+from .reading import printable, with_read_options
+
+if TYPE_CHECKING:
+    from ..io import ReadOptions
+
+app = new_app()
+
+
+@app.command(cls=WithSets)
+@with_read_options
+def train(
+    cohort: CohortPaths,
+    label: Label,
+    out: Annotated[Path, typer.Option(help="The model file to write.")],
+    options: "ReadOptions",
+    sets: Annotated[
+        list[str] | None, typer.Option(metavar="SET...", help=f"The sets to use together: {SET_NAMES}. Default: ALL.")
+    ] = None,
+    method: Method = "default",
+    select: Select = False,
+    where: Where = None,
+    least_size: LeastSize = 10,
+    genome: Genome = None,
+    seed: Seed = 0,
+) -> None:
+    """Train a model on a labelled cohort, and measure it by cross-validation.
+
+    Example: tumorlens train cohort/ --label subtype --where cancer_type=BRCA --out breast.model
+    """
+    from ..evaluation import Recipe, train_model
+    from ..models.cohort_model import SHARING_NOTE
+
+    recipe = Recipe("+".join(sets or ["ALL"]), method, select, seed=seed)
+    if out.is_dir() or out.resolve() in {path.resolve() for path in cohort}:
+        raise InputError(f"{out} is a folder or one of the inputs. Give a new file name for --out.")
+    with progress_bar() as progress:
+        labelled = choose_samples(
+            read_cohort(cohort, genome, options, stage(progress, 0, 0.1)), label, where, least_size
+        )
+        model = train_model(labelled, recipe, stage(progress, 0.1, 1))
+    model.to_saved().write(out)
+    tell(printable(f"Wrote {out}. {model.description} {SHARING_NOTE * model.holds_training_rows}"))

@@ -1,0 +1,179 @@
+"""Figures and the report for a comparison of feature sets."""
+
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..evaluation import Comparison, Outcome
+from ..evaluation.metrics import FALSE_DISCOVERY_RATE, curve
+from .report import Section, render_report
+from .theme import BLUE, GREY, PALETTE_LONG, plain, styled, type_label
+
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"}
+METRICS = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "top3": "Top-3 accuracy",
+    "median_auc": "Median AUC",
+    "median_auprc": "Median AUPRC",
+}
+CLASS_METRICS = {"auprc": "AUPRC", "auc": "AUC", "precision": "Precision", "recall": "Recall", "f": "F"}
+TERMS = (
+    "Balanced accuracy is the mean of the classes' recalls. AUC is the area under a class's ROC curve against all "
+    "other classes, and is 0.5 by chance. AUPRC is the area under its precision-recall curve, and by chance equals "
+    "the class's share of the samples."
+)
+_CURVE_POINTS = 400
+
+
+def series_colours(names: Iterable[str]) -> dict[str, str]:
+    """A colour for each outcome, in the order given."""
+    return dict(zip(dict.fromkeys(names), cycle(PALETTE_LONG)))
+
+
+def accuracy_bars(comparison: Comparison) -> go.Figure:
+    """Each outcome's accuracy with its 95% interval."""
+    summary = comparison.summary()
+    accuracy = summary["accuracy"]
+    bars = go.Bar(
+        x=accuracy,
+        y=summary.index,
+        orientation="h",
+        marker_color=list(series_colours(summary.index).values()),
+        error_x={"array": summary["accuracy_high"] - accuracy, "arrayminus": accuracy - summary["accuracy_low"]},
+        texttemplate="%{x:.1%}",
+        insidetextanchor="start",
+        hovertemplate="%{y}: %{x:.1%}<extra></extra>",
+    )
+    figure = styled(go.Figure(bars), height=110 + 32 * len(summary), x="Accuracy, with its 95% interval")
+    return figure.update_xaxes(range=[0, 1], tickformat=".0%").update_yaxes(autorange="reversed")
+
+
+def class_dots(comparison: Comparison, metric: str) -> go.Figure:
+    """One of `CLASS_METRICS` for each class and outcome, with its standard deviation over the repeats."""
+    table = comparison.per_class()
+    figure = go.Figure(layout={"scattermode": "group", "scattergap": 0.4, "legend": LEGEND_ABOVE})
+    for name, colour in series_colours(table.index).items():
+        rows = table.loc[[name]]
+        spread = {"array": rows[f"{metric}_sd"], "width": 0, "thickness": 1}
+        figure.add_scatter(
+            x=rows["class"].map(plain), y=rows[metric], error_y=spread, mode="markers", name=name, marker_color=colour
+        )
+    return _by_class(styled(figure, y=CLASS_METRICS[metric])).update_yaxes(range=[-0.02, 1.02], hoverformat=".3f")
+
+
+def class_curves(comparison: Comparison, label: str) -> tuple[go.Figure, go.Figure]:
+    """A class's ROC and precision-recall curves under each outcome, from the first repeat."""
+    roc, precision_recall = go.Figure(), go.Figure()
+    for name, colour in series_colours(comparison.outcomes).items():
+        outcome = comparison.outcomes[name]
+        members = (outcome.samples["label"] == label).to_numpy()
+        if members.any():
+            points = curve(members, outcome.probabilities[label].to_numpy(float))
+            corners = np.flatnonzero(points["recall"].diff().ne(0) | points["recall"].diff(-1).ne(0))
+            points = points.iloc[[*corners[:: 1 + len(corners) // _CURVE_POINTS], -1]]
+            style = {"name": name, "mode": "lines", "line_color": colour}
+            roc.add_scatter(x=np.r_[0, points["false_positive_rate"]], y=np.r_[0, points["recall"]], **style)
+            precision_recall.add_scatter(x=points["recall"], y=points["precision"], **style)
+    guide = {"dash": "dot", "color": GREY, "width": 1}
+    roc.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=guide)
+    precision_recall.add_hline(1 - FALSE_DISCOVERY_RATE, line=guide, annotation_text="20% FDR")
+    for figure, x, y in ((roc, "False positive rate", "Recall"), (precision_recall, "Recall", "Precision")):
+        styled(figure, height=420, x=x, y=y).update_layout(legend=LEGEND_ABOVE)
+        figure.update_xaxes(range=[-0.01, 1.01], hoverformat=".2f").update_yaxes(range=[0, 1.02], hoverformat=".2f")
+    return roc, precision_recall
+
+
+def stacked_recall(comparison: Comparison, names: Sequence[str]) -> go.Figure:
+    """Each class's recall at 20% FDR, with what each outcome adds to the best of those before it."""
+    table = comparison.per_class().set_index("class", append=True)["recall_at_fdr20"].unstack(level=0)[list(names)]
+    table = table.sort_values(names[-1], ascending=False)
+    gains = np.diff(table.fillna(0).cummax(axis=1), axis=1, prepend=0)
+    colour = series_colours(comparison.outcomes)
+    figure = go.Figure(layout={"barmode": "stack", "legend": LEGEND_ABOVE, "showlegend": True})
+    for name, gain in zip(names, gains.T, strict=True):
+        hover = {"customdata": table[name], "hovertemplate": "%{customdata:.0%}"}
+        figure.add_bar(x=table.index.map(plain), y=gain, name=name, marker_color=colour[name], **hover)
+    return _by_class(styled(figure, height=420, y="Recall at 20% FDR")).update_yaxes(range=[0, 1], tickformat=".0%")
+
+
+def complementarity_bars(table: pd.DataFrame) -> go.Figure:
+    """For each class, the shares of samples that each group of outcomes gets right."""
+    shares = pd.crosstab(table["label"], table["right_under"], normalize="index")
+    sizes = table["right_under"].value_counts()
+    groups = sorted(shares.columns, key=lambda group: (group == "none", -group.count(" and ")))
+    figure = go.Figure(layout={"barmode": "stack", "legend": LEGEND_ABOVE, "showlegend": True})
+    for group, colour in series_colours(groups).items():
+        name = f"{group} ({sizes[group]:,})"
+        figure.add_bar(
+            x=shares.index.map(plain), y=shares[group], name=name, marker_color=GREY if group == "none" else colour
+        )
+    return _by_class(styled(figure, height=440, y="Share of samples, by who is right")).update_yaxes(tickformat=".0%")
+
+
+def confusion_matrix(outcome: Outcome, chosen: tuple[str | None, str | None] = (None, None)) -> go.Figure:
+    """Labels against predictions, shaded by share of the label. A point's x and y are class numbers."""
+    counts = outcome.confusion()
+    classes, values = counts.index, counts.to_numpy()
+    shares = values / values.sum(axis=1, keepdims=True).clip(min=1)
+    rows, columns = np.nonzero(values)
+    height = int(np.clip(150 + 50 * len(classes), 380, 700))
+    shades = [[0, "#f7f9fb"], [1, BLUE]]
+    figure = go.Figure(
+        go.Heatmap(
+            z=np.sqrt(shares), zmin=0, zmax=1, colorscale=shades, showscale=False, hoverinfo="skip", xgap=1, ygap=1
+        )
+    )
+    # Heat maps report no clicks, so a clear marker lies over each cell.
+    figure.add_scatter(
+        x=columns.tolist(),
+        y=rows.tolist(),
+        mode="markers+text",
+        marker={"symbol": "square", "size": min(44, 480 / len(classes)), "color": "rgba(0,0,0,0)"},
+        text=values[rows, columns].astype(str),
+        textfont={
+            "size": 13 if len(classes) < 16 else 8,
+            "color": np.where(shares[rows, columns] > 0.4, "#fff", "#222"),
+        },
+        hovertext=[
+            f"{values[row, column]} {type_label(classes[row])}<br>called {type_label(classes[column])}"
+            for row, column in zip(rows, columns, strict=True)
+        ],
+        hoverinfo="text",
+    )
+    if chosen[0] in classes and chosen[1] in classes:
+        y, x = classes.get_indexer(list(chosen))
+        figure.add_shape(
+            type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line={"color": "#d55e00", "width": 2}
+        )
+    ticks = {"tickvals": list(range(len(classes))), "ticktext": [plain(name) for name in classes], "tickfont_size": 11}
+    axis = {**ticks, "showgrid": False, "zeroline": False, "fixedrange": True}
+    figure = styled(figure, height=height, x="Predicted", y="Label").update_layout(showlegend=False)
+    return figure.update_xaxes(range=[-0.5, len(classes) - 0.5], **axis).update_yaxes(
+        range=[len(classes) - 0.5, -0.5], **axis
+    )
+
+
+def comparison_report(comparison: Comparison, second: Comparison | None = None) -> str:
+    """A self-contained HTML report, with the results on a second cohort if there are any."""
+    names, chain, best = list(comparison.outcomes), comparison.growing_chain(), comparison.best
+    by_class = comparison.per_class().dropna(axis=1, how="all")
+    sections = [
+        Section("Data and settings", comparison.notes()),
+        Section("Summary", [accuracy_bars(comparison), comparison.summary().dropna(axis=1, how="all"), TERMS]),
+        Section("Recall at 20% FDR, as sets are added", [stacked_recall(comparison, chain)]),
+        Section("Who is right under which set", [complementarity_bars(comparison.complementarity(names[:3]))]),
+        Section(f"Confusion under {best.name}", [confusion_matrix(best)]),
+        Section("By class", [class_dots(comparison, "auprc"), by_class]),
+    ]
+    if second:
+        blocks = [*second.notes(), accuracy_bars(second), second.summary().dropna(axis=1, how="all")]
+        sections.insert(2, Section("On the second cohort", blocks))
+    return render_report("Feature sets compared", sections)
+
+
+def _by_class(figure: go.Figure) -> go.Figure:
+    return figure.update_xaxes(type="category", dtick=1).update_layout(hovermode="x unified")

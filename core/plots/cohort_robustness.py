@@ -1,0 +1,36 @@
+"""A robustness check's results."""
+
+import plotly.graph_objects as go
+
+from ..evaluation.robustness import Check
+from .cohort_comparison import LEGEND_ABOVE, METRICS, series_colours
+from .theme import GREY, plain, styled
+
+
+def check_figure(check: Check, metric: str, conditions: str, *, lines: bool = False) -> go.Figure:
+    """One of `METRICS` under each condition. A batch check's random splits are diamonds over its bars."""
+    table = check.table
+    is_control = table["split"] == "at random" if "split" in table else table.index < 0
+    figure = go.Figure(
+        layout={"legend": LEGEND_ABOVE, "showlegend": True, "scattermode": "overlay" if lines else "group"}
+    )
+    for place, (name, colour) in enumerate(series_colours(table["feature_set"]).items()):
+        own, control = (table[(table["feature_set"] == name) & side] for side in (~is_control, is_control))
+        series = {"x": own["condition"].map(plain), "y": own[metric], "name": name, "marker_color": colour}
+        figure.add_trace(go.Scatter(mode="lines+markers", **series) if lines else go.Bar(offsetgroup=name, **series))
+        if len(control):
+            figure.add_scatter(
+                x=control["condition"].map(plain),
+                y=control[metric],
+                mode="markers",
+                marker={"symbol": "diamond", "size": 10, "color": "#fff", "line": {"width": 2, "color": "#333"}},
+                name="Random split of the same size",
+                offsetgroup=name,
+                legendgroup="control",
+                legendrank=2000,
+                showlegend=place == 0,
+            )
+    if metric == "median_auc":
+        figure.add_hline(0.5, line={"dash": "dot", "color": GREY, "width": 1}, annotation_text="chance")
+    figure = styled(figure, height=400, x=conditions, y=METRICS[metric]).update_xaxes(type="category")
+    return figure.update_yaxes(range=[0, 1.03], hoverformat=".3f")

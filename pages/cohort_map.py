@@ -1,0 +1,48 @@
+"""Cohort map: which tumours resemble each other."""
+
+import streamlit as st
+
+from components.cohort_map import choose_colouring, fitting_feature_set, project_uploads, show_map
+from components.cohort_study import choose_feature_set, choose_study, current_map, show_notes, show_tabs
+from components.jobs import run
+from components.page import setup, show_figure
+from core.evaluation.maps import SHOWN_COMPONENTS
+from core.evaluation.study import OwnStudy
+from core.plots.cohort_maps import component_pairs, scree
+
+setup("Cohort map", "Tumours with similar genomes lie close together. Those from the Predict page appear as stars.")
+study = choose_study()
+left, right = st.columns([1, 2])
+with left:
+    feature_set = choose_feature_set(study, "map", fitting_feature_set())
+with right:
+    colouring = choose_colouring(study)
+cohort_map = current_map(study, feature_set)
+uploads = project_uploads(study, feature_set, cohort_map)
+
+
+def show_umap() -> None:
+    layout = run("cohort layout", (study.key, feature_set), lambda progress: study.layout(feature_set, progress))
+    show_map(study, layout.coordinates, colouring, layout.place(cohort_map, uploads))
+    st.caption("UMAP keeps neighbours together. The distances between its clusters mean little.")
+
+
+def show_pca() -> None:
+    names = list(cohort_map.coordinates.columns[:SHOWN_COMPONENTS])
+    with st.container(horizontal=True):
+        axes = [st.selectbox(axis, names, place, width=120) for place, axis in enumerate(("Across", "Up"))]
+    if axes[0] == axes[1]:
+        st.info("Choose two different components.")
+    else:
+        show_map(study, cohort_map.coordinates[axes], colouring, uploads[axes])
+
+
+def show_pairs() -> None:
+    show_figure(scree(cohort_map), "scree")
+    show_figure(component_pairs(cohort_map, colouring), "component pairs")
+
+
+# A reference's UMAP is ready. The user's own takes seconds, so their page opens on PCA.
+views = {"PCA": show_pca, "UMAP": show_umap} if isinstance(study, OwnStudy) else {"UMAP": show_umap, "PCA": show_pca}
+show_tabs(f"map {next(iter(views))}", {**views, "Scree and pairs": show_pairs})
+show_notes(study, cohort_map.notes)

@@ -1,0 +1,26 @@
+"""Data: load a cohort, filter it, and choose its label."""
+
+import streamlit as st
+
+from components import cohort_loading as loading
+from components.cohort_study import own_study
+from components.page import setup
+from components.reading import show_reports
+from components.workspace import workspace
+from core.evaluation.study import ReferenceStudy
+
+setup("Data", "Load a cohort of labelled tumours. The other cohort pages then work on it.")
+files = loading.choose_files()
+loading.show_housekeeping()
+if files is None:
+    st.info("Until you load a cohort, the workbench shows the results on TCGA that come with TumorLens.")
+    loading.show_overview(ReferenceStudy("tcga"))
+    st.stop()
+
+cohort = loading.read_files(files, "cohort")
+show_reports(cohort, "cohort")
+loading.choose_samples(files, cohort)
+if workspace().label is None:
+    st.info("Choose a label. If there is none to choose, add a clinical table with a sample column to the files.")
+else:
+    loading.show_overview(own_study())

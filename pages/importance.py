@@ -1,0 +1,45 @@
+"""Importance: which features mark each class."""
+
+import streamlit as st
+
+from components.cohort_study import KEPT, choose_feature_set, choose_study, show_notes, show_numbers
+from components.jobs import run
+from components.page import download, setup, show_figure
+from core.cancer_types import full_name
+from core.evaluation.importance import RANKERS
+from core.output import to_tsv
+from core.plots import cohort_importance as plots
+
+RANKERS_HELP = """
+- **Elastic net**: the size of the feature's coefficient in a sparse regression of the class against the rest.
+- **Random forest**: the feature's share of the forest's fall in impurity for this class.
+- **ReliefF**: how much more a member differs from nearby outsiders than from nearby members.
+- **Information gain**: the bits that one cut of the feature tells about the class.
+"""
+
+setup("Importance", "The features that tell one class from the rest, by four methods and their consensus.")
+study = choose_study()
+left, middle, right = st.columns(3)
+with left:
+    feature_set = choose_feature_set(study, "importance", "OGM+MS96+RMD")
+importance = run("cohort importance", (study.key, feature_set), lambda step: study.importance(feature_set, step))
+label = middle.selectbox("Class", importance.classes, format_func=full_name, key=f"cohort class {study.key}", **KEPT)
+ranker = right.selectbox("Method", list(RANKERS), 1, RANKERS.__getitem__, "cohort ranker", RANKERS_HELP, **KEPT)
+table = importance.of_class(label)
+
+left, right = st.columns([2, 3])
+with left:
+    st.subheader("Top 25", anchor=False, help="Blue: the class has more of it than the rest. Orange: less.")
+    show_figure(plots.top_features(table, ranker), "top features")
+with right:
+    st.subheader("Consensus", anchor=False, help="In the top 25 of two or more methods. Votes counts the methods.")
+    show_numbers(importance.consensus(label)[["feature", "higher", "votes", *RANKERS]], "consensus", height=500)
+for name, title, draw in (
+    ("RMD", "along the genome", plots.along_genome),
+    ("MS96", "as a spectrum", plots.as_spectrum),
+):
+    if (table["set"] == name).any():
+        st.subheader(f"{name} {title}", anchor=False, help="Up: the class has more than the rest. Down: less.")
+        show_figure(draw(table, ranker), f"{name} importance")
+download("Download every score", "importance.tsv", lambda: to_tsv(importance.scores))
+show_notes(study, importance.notes)

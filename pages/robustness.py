@@ -1,0 +1,96 @@
+"""Robustness: whether the results survive worse data, and whether they are real."""
+
+import streamlit as st
+
+from components.cohort_comparison import method_title
+from components.cohort_study import (
+    KEPT,
+    SETS_HELP,
+    SMALL_COHORT,
+    choose_study,
+    set_options,
+    show_notes,
+    show_numbers,
+    show_tabs,
+)
+from components.jobs import run, started
+from components.page import input_errors, setup, show_figure
+from core.evaluation import Recipe
+from core.evaluation.study import OwnStudy
+from core.models.classifier import METHODS
+from core.plots.cohort_comparison import METRICS, TERMS
+from core.plots.cohort_robustness import check_figure
+
+setup("Robustness", "Test the feature sets against missed calls, smaller assays, shuffled labels and batch effects.")
+study = choose_study()
+recipes: tuple[Recipe, ...] = ()
+if isinstance(study, OwnStudy):
+    left, right = st.columns([2, 1])
+    options, key = set_options(study), f"cohort checked {study.key}"
+    first = [name for name in ("OGM", "MS96", "RMD") if name in options] or options[:1]
+    sets = left.multiselect("Feature sets", options, first, key=key, accept_new_options=True, help=SETS_HELP, **KEPT)
+    method = right.selectbox("Method", list(METHODS), format_func=method_title, key=f"{key} method", **KEPT)
+    with input_errors():
+        recipes = tuple(Recipe(name, method) for name in sets)
+
+
+def show_check(name: str, conditions: str, usual_metric: str = "accuracy") -> None:
+    settings = study.key, name, recipes
+    # A check is dozens of cross-validations, so only a quick one starts unasked.
+    is_quick = len(study.overview.samples) <= SMALL_COHORT and all(recipe.method == "default" for recipe in recipes)
+    if isinstance(study, OwnStudy) and not (
+        is_quick or started("cohort check", settings) or st.button("Run this check", type="primary")
+    ):
+        return
+    check = run("cohort check", settings, lambda progress: study.check(name, recipes, progress))
+    metric = st.segmented_control(
+        "Measure",
+        list(METRICS),
+        default=usual_metric,
+        required=True,
+        format_func=METRICS.__getitem__,
+        key=f"cohort measure {name}",
+        help=TERMS,
+    )
+    show_figure(check_figure(check, metric, conditions, lines=name == "dropout"), "robustness")
+    show_numbers(check.table, "robustness")
+    show_notes(study, check.notes)
+
+
+def show_dropout() -> None:
+    st.markdown("Low coverage, low purity and liquid biopsies all miss mutations. Here they are removed at random.")
+    show_check("dropout", "Mutations removed")
+
+
+def show_assays() -> None:
+    st.markdown("Only the mutations that a smaller assay would see: coding exons, or those of the 299 driver genes.")
+    show_check("assays", "Assay")
+
+
+def show_shuffled() -> None:
+    st.markdown("With the labels shuffled there is nothing to learn. An AUC far from 0.5 would betray a leak.")
+    show_check("shuffled", "Labels", "median_auc")
+
+
+def show_batches() -> None:
+    st.markdown("Train on one group and test on the rest. A bar well below its diamond points to a batch effect.")
+    if isinstance(study, OwnStudy):
+        columns = [
+            c for c in study.labelled.cohort.clinical.columns if c not in (study.labelled.labels.name, "patient")
+        ]
+    else:
+        columns = [name.removeprefix("batch.") for name in study.offered("check") if name.startswith("batch.")]
+    usual = next((place for place, name in enumerate(columns) if name.lower() in ("centre", "center", "batch")), 0)
+    if column := st.selectbox("Group by", columns, usual, key=f"cohort batch {study.key}", width=300, **KEPT):
+        show_check(f"batch.{column}", "Trained on")
+    else:
+        st.info("Add a column such as the sequencing centre to the clinical table.")
+
+
+views = {
+    "Dropout": show_dropout,
+    "Smaller assays": show_assays,
+    "Shuffled labels": show_shuffled,
+    "Batches": show_batches,
+}
+show_tabs("robustness", views)

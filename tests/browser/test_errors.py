@@ -1,0 +1,27 @@
+import re
+
+from playwright.sync_api import expect
+
+from core.evaluation import Recipe
+from core.evaluation.study import ReferenceStudy
+
+
+def test_a_confusion_cell_leads_to_a_samples_card(server, tab):
+    outcome = ReferenceStudy("tcga").compare([Recipe()]).best
+    calls = outcome.calls.query("label == 'LUAD' and prediction == 'LUSC'").sort_values("probability", ascending=False)
+    counts = outcome.confusion().stack()
+    cell = counts[counts > 0].index.get_loc(("LUAD", "LUSC"))
+    tab.goto(f"{server}/errors")
+    expect(tab.get_by_text("Nearest neighbours")).to_be_visible()
+
+    box = tab.locator(".scatterlayer").first.locator(".point").nth(cell).bounding_box()
+    tab.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(tab.get_by_text("called Lung squamous carcinoma (LUSC)")).to_be_visible()
+    tab.mouse.down()
+    tab.mouse.up()
+    expect(tab.get_by_text(f"{len(calls)} samples, the most confident mistakes first")).to_be_visible()
+    expect(tab.get_by_role("heading", name=f"{calls.index[0]}, labelled Lung adenocarcinoma")).to_be_visible()
+
+    tab.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 87})  # the second row's tick box
+    expect(tab.get_by_role("heading", name=calls.index[1])).to_be_visible()
+    expect(tab.get_by_text(re.compile(r"Lung squamous carcinoma \(LUSC\).*counted as an error"))).to_be_visible()

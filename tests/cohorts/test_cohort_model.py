@@ -1,0 +1,92 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.cohort import Cohort
+from core.errors import InputError
+from core.evaluation import Recipe, filter_cohort, label_cohort, train_model, training
+from core.models import forest
+from core.models.cohort_model import CohortModel
+from core.models.saved import SavedModel
+
+
+@pytest.fixture(scope="module")
+def model(cohort):
+    return training._train(label_cohort(cohort.subset(cohort.samples[:300]), "cancer_type"), Recipe(), lambda *_: None)
+
+
+@pytest.fixture(scope="module")
+def new(cohort):
+    return cohort.subset(cohort.samples[300:340])
+
+
+def reopened(model):
+    return CohortModel.from_saved(SavedModel.from_bytes(model.to_saved().to_bytes(), "cohort", name="model"))
+
+
+def test_a_saved_model_predicts_new_tumours_and_names_no_sample(model, new):
+    scores = reopened(model).score(new)
+    assert np.allclose(scores.probabilities, model.score(new).probabilities, atol=2e-3)
+    assert (scores.probabilities.idxmax(axis=1) == new.column("cancer_type")).mean() > 0.85
+    assert 0.8 < model.precision("BRCA", scores.inputs_used.iloc[0]) <= 1
+    assert b"SIM-" not in model.to_saved().to_bytes()
+
+
+def test_a_missing_input_changes_which_member_answers(model, new):
+    scores = model.score(Cohort(new.mutations))
+    assert set(scores.inputs_used) == {"mutations"}
+    assert scores.notes.str.contains("Without MS96 and copy number").all()
+    declined = model.score(Cohort(segments=new.segments))
+    assert declined.probabilities.isna().all(axis=None)
+    assert not declined.confident.any()
+    assert model.evidence(Cohort(segments=new.segments).subset(new.samples[:1]), "BRCA").empty
+
+
+def test_a_panel_is_declined_and_a_genome_is_cut_to_its_exome(model, new):
+    exome = new.subset(new.samples[:1]).mutations
+    panel = new.mutations[new.mutations["gene"].isin(["TP53", "PIK3CA", "APC", "BRAF"])]
+    assert model.score(Cohort(panel)).probabilities.isna().all(axis=None)
+    between = pd.concat(
+        [exome.assign(pos=exome["pos"] + n, gene=exome["gene"].where(exome["pos"] < 0)) for n in range(20)]
+    )
+    from_genome = model.score(Cohort(pd.concat([exome, between], ignore_index=True)))
+    assert np.allclose(from_genome.probabilities, model.score(Cohort(exome)).probabilities)
+    assert "Only coding mutations" in from_genome.notes.iloc[0]
+
+
+@pytest.mark.parametrize("method", ["svm", "forest", "logistic"])
+def test_every_method_saves_and_explains(cohort, method, monkeypatch):
+    monkeypatch.setattr(forest, "TREES", 20)
+    monkeypatch.setattr(forest, "TREES_AT_ONCE", 5)
+    two = label_cohort(filter_cohort(cohort, {"cancer_type": ["SKCM", "LUSC"]}), "cancer_type")
+    model = reopened(train_model(two, Recipe("MS96", method)))
+    melanoma = cohort.subset([cohort.spectra["T[C>T]C"].idxmax()])
+    assert model.score(melanoma).probabilities["SKCM"].iloc[0] > 0.8
+    assert model.evidence(melanoma, "SKCM").filter(regex=r"[CT]\[C>T.*high").sum() > 0
+
+
+def test_damage_is_refused(model):
+    saved = model.to_saved()
+    changes = [{"0/scorer/weights": np.ones((2, 2))}, {"1/scaling/centre": saved.arrays["1/scaling/centre"] * np.nan}]
+    damaged = [replace(saved, arrays={**saved.arrays, **change}) for change in changes]
+    damaged += [replace(saved, manifest={**saved.manifest, **change}) for change in ({"members": []}, {"method": "x"})]
+    for each in (*damaged, replace(saved, arrays={}), replace(saved, manifest=[])):
+        with pytest.raises(InputError, match="damaged"):
+            CohortModel.from_saved(each)
+
+
+def test_a_second_training_comes_from_the_cache(labelled, monkeypatch):
+    first = train_model(labelled, Recipe("MS96"))
+    monkeypatch.delattr(training, "_train")
+    assert train_model(replace(labelled), Recipe("ms96")).description == first.description
+
+
+def test_a_model_from_the_first_release_still_opens(cohort):
+    """Trained on the simulated BRCA tumours by subtype, with OGM and MS96."""
+    model = CohortModel.from_saved(SavedModel.read(Path(__file__).with_name("simulated_subtypes.model"), "cohort"))
+    assert model.score(cohort.subset(["SIM-001"])).probabilities.iloc[0].tolist() == pytest.approx(
+        [0.4473, 0.4266, 0.1262], abs=1e-3
+    )
