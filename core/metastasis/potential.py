@@ -56,9 +56,8 @@ def score_potential(cohort: Cohort, design: Design, *, progress: Progress = sile
     progress(0, "Preparing the features")
     study = prepare(cohort, design)
     people, title = study.people, METHODS[design.method].title
-    progress(0.01, f"{title}: training on everyone")
-    final = fit(study, design, np.ones(len(people), bool))
-    quick = design.method == DEFAULT_METHOD and final.ranked.size <= QUICK_CELLS
+    everyone = np.ones(len(people), bool)
+    quick = design.method == DEFAULT_METHOD and study.matrix.build(everyone)[0].size <= QUICK_CELLS
     design = replace(design, repeats=design.repeats or (3 if quick else 1))
     splits = _splits(people, design)
     score, chosen = pd.Series(0.0, people.index), []
@@ -66,7 +65,8 @@ def score_potential(cohort: Cohort, design: Design, *, progress: Progress = sile
     for held, (held_out, weights) in zip(splits, results, strict=True):
         score[held] += held_out / design.repeats
         chosen.append(np.sign(select(weights)))
-        progress((len(chosen) + 1) / (len(splits) + 1), f"{title}: {len(chosen)} of {len(splits)} folds done")
+        progress(len(chosen) / (len(splits) + 1), f"{title}: {len(chosen)} of {len(splits)} folds done")
+    final = fit(study, design, everyone)
     scores = people.assign(potential=percentiles(score, people["group"]))
     description = "Simulated data. " * cohort.simulated + _describe(study, design, len(final.features))
     separated = separation(score, people["positive"], people["group"])

@@ -73,6 +73,8 @@ class AdaSampling(PositiveUnlabelled):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        if min(self.rounds, self.n_models, self.C) <= 0:
+            raise InputError("The AdaSampling settings rounds, n_models and C must be above 0.")
         x, positive = self._training_data(X, y)
         x, rng = self._standardise(x), np.random.default_rng(self.random_state)
         belief, models = np.ones(len(x)), []
@@ -90,4 +92,6 @@ class AdaSampling(PositiveUnlabelled):
 
 
 def _penalty(fit: Lasso, folds: int, seed: int | None) -> float:
+    if folds < 2:
+        raise InputError(f"The setting cv is {folds}. Give 2 or more.")
     return choose_penalty(fit.x, fit.y, folds, np.random.default_rng(seed))

@@ -1,0 +1,159 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+from statsmodels.duration.hazard_regression import PHReg
+from statsmodels.duration.survfunc import survdiff
+
+from core.errors import InputError
+from core.metastasis import assess_survival, find_follow_up, kaplan_meier, read_follow_up, score_potential
+from core.metastasis.statistics import concordant_pairs, cox, separation
+from core.metastasis.survival import log_rank, split
+from core.plots.metastasis import forest_plot, survival_curves, survival_grid
+
+
+def assess(result, cohort):
+    return assess_survival(result.scores, read_follow_up(cohort, "PFI_days", "PFI"))
+
+
+@pytest.fixture
+def survival(result, example, with_columns):
+    """With times rounded, so that many tie."""
+    return assess(result, with_columns(PFI_days=example.column("PFI_days") // 100))
+
+
+def test_cox_models_agree_with_statsmodels(survival):
+    patients = survival.patients
+    standard = patients.groupby("group")["potential"].transform(stats.zscore, ddof=1)
+
+    def reference(rows, **strata):
+        fit = PHReg(
+            rows["time"], standard[rows.index].to_frame(), rows["event"].to_numpy(), ties="efron", **strata
+        ).fit()
+        return pytest.approx([*np.exp([*fit.params, *fit.conf_int()[0]]), *fit.pvalues], rel=1e-5)
+
+    figures = ["hazard_ratio", "low", "high", "p"]
+    for group, row in survival.table.set_index("group").iterrows():
+        assert row[figures].tolist() == reference(patients[patients["group"] == group])
+    assert [survival.overall[name] for name in figures] == reference(patients, strata=patients["group"].to_numpy())
+    ordered = survival.table.sort_values("p")
+    assert ordered["p_holm"].tolist() == pytest.approx((ordered["p"] * [4, 3, 2, 1]).cummax().tolist())
+
+
+def test_curves_and_bands_agree_with_scipy(survival):
+    arms = split(survival.patients, 0.7)
+    assert len(arms["High"]) / len(survival.patients) == pytest.approx(0.3, abs=0.01)
+    high, curve = arms["High"], kaplan_meier(arms["High"])
+    reference = stats.ecdf(stats.CensoredData.right_censored(high["time"], ~high["event"])).sf
+    band = reference.confidence_interval(method="log-log")
+    for column, expected in {"survival": reference, "low": band.low, "high": band.high}.items():
+        assert curve[column].to_numpy() == pytest.approx(expected.probabilities)
+    both = pd.concat(arms, names=["arm"]).reset_index()
+    assert log_rank(arms) == pytest.approx(survdiff(both["time"], both["event"], both["arm"])[1])
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.booleans(), st.integers(0, 4)), min_size=1, max_size=30))
+def test_concordance_counts_every_comparable_pair(patients):
+    pairs = [
+        (s > z) + (s == z) / 2 for t, e, s in patients for u, f, z in patients if e and (t < u or (t == u and not f))
+    ]
+    assert concordant_pairs(*map(np.array, zip(*patients, strict=True))) == (sum(pairs), len(pairs))
+
+
+@pytest.mark.parametrize("score", [np.zeros(10), -np.arange(10) / 3])
+def test_a_constant_or_perfect_score_has_no_hazard_ratio(score):
+    assert np.isnan(cox([(np.arange(10.0), np.ones(10, bool), score)])[0])
+
+
+def test_separation_gives_the_auc_and_the_prevalence():
+    rng = np.random.default_rng(0)
+    positive = pd.Series(np.arange(4000) < 1000)
+    score = pd.Series(rng.normal(size=4000) + 3 * (np.arange(4000) < 1600))
+    found = separation(score, positive, pd.Series("All", score.index))
+    assert found.auc == pytest.approx(roc_auc_score(positive, score))
+    assert found.prevalence == pytest.approx(0.2, abs=0.03)
+
+
+def test_only_the_m0_are_judged_unless_a_type_is_not_staged(survival, example, design, with_columns):
+    stage, lung = example.column("m_stage"), example.column("cancer_type") == "LUAD"
+    assert set(survival.patients.index) == set(stage.index[stage == "M0"])
+    assert survival.left_out == {
+        "known to be metastatic": (stage == "M1").sum(),
+        "M stage not M0": (stage == "MX").sum(),
+    }
+    unstaged = score_potential(with_columns(m_stage=stage.mask(lung)), design)
+    assert set(assess(unstaged, example).patients.index) == set(stage.index[(stage == "M0") | lung])
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("0:LIVING", "1:DECEASED"),
+        ("Alive", " dead"),
+        ("0", "1.0"),
+        (False, True),
+        ("DiseaseFree", "Recurred/Progressed"),
+    ],
+)
+def test_status_in_any_vocabulary(example, with_columns, words):
+    cohort = with_columns(PFI=example.column("PFI").map(dict(enumerate(words))))
+    assert read_follow_up(cohort, "PFI_days", "PFI").table["event"].tolist() == (example.column("PFI") == 1).tolist()
+
+
+def test_unusable_follow_up_is_counted(result, example, with_columns):
+    time, event = example.column("PFI_days").astype(object), example.column("PFI").astype(object)
+    m0 = example.samples[example.column("m_stage") == "M0"]
+    time[m0[:5]], event[m0[5]] = [np.nan, "[Not Available]", np.inf, "-Inf", -3], "Unknown"
+    survival = assess(result, with_columns(PFI_days=time, PFI=event))
+    counts = {"time missing": 2, "time infinite": 2, "time negative": 1, "status missing": 1}
+    assert {f"follow-up {reason}": count for reason, count in counts.items()}.items() <= survival.left_out.items()
+    assert set(survival.patients.index) == set(m0[6:])
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"PFI": 0}, "PFI records no events, so"),
+        ({"PFI": lambda table: table["m_stage"] == "M1"}, "no events among"),
+        ({"PFI": lambda table: table["PFI"] + 1}, "neither an event nor censoring: 2"),
+        ({"PFI": -1}, "neither an event nor censoring: -1"),
+        ({"PFI_days": np.inf}, "No sample has both"),
+        ({"PFI_days": "3 years"}, "plain numbers, but has: 3 years"),
+    ],
+)
+def test_useless_follow_up_is_explained(result, with_columns, columns, message):
+    with pytest.raises(InputError, match=message):
+        assess(result, with_columns(**columns))
+
+
+def test_a_type_without_events_is_untested_but_drawn(result, example, with_columns):
+    survival = assess(result, with_columns(PFI=example.column("PFI").mask(example.column("cancer_type") == "LUAD", 0)))
+    assert survival.table.set_index("group").loc["LUAD", "note"] == "fewer than 5 events"
+    assert survival.table["p_holm"].count() == 3
+    assert len(forest_plot(survival).data[0].x) == 4
+    assert len(survival_grid(survival).data) == 4 * len(survival_curves(survival, "LUAD").data)
+
+
+def test_the_verdict_says_which_way_and_when_there_is_nothing(survival, result, example, with_columns):
+    assert survival.verdict.startswith("Higher potential goes with earlier events.")
+    upside_down = replace(result, scores=result.scores.assign(potential=1 - result.scores["potential"]))
+    assert assess(upside_down, example).verdict.startswith("Wrong direction")
+    unrelated = example.clinical[["PFI", "PFI_days"]].sample(frac=1, random_state=0).set_axis(example.samples)
+    assert assess(result, with_columns(**unrelated)).verdict.startswith("No signal")
+
+
+def test_numbers_at_risk_follow_the_cut(survival):
+    counts = {t.y[0]: (t.x, t.text) for t in survival_curves(survival, "KIRC", 0.8).data if t.mode == "text"}
+    kidney = survival.patients.query("group == 'KIRC'")
+    high = kidney[kidney["potential"] > kidney["potential"].quantile(0.8)]
+    assert list(counts["High"][1]) == [str((high["time"] >= time).sum()) for time in counts["High"][0]]
+
+
+def test_the_endpoint_closest_to_metastasis_is_offered(with_columns):
+    assert find_follow_up(with_columns(OS_MONTHS=1, OS_STATUS=1)) == ("PFI_days", "PFI")
+    assert find_follow_up(with_columns(dmfs_days=1, dmfs_event=1)) == ("dmfs_days", "dmfs_event")
