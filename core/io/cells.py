@@ -100,6 +100,8 @@ def parse_numbers(cells: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def _with_decimal_points(text: pa.StringArray) -> pa.StringArray:
     """Commas group thousands only if all of them could, and the column's other values are of that size."""
+    spaced = pc.match_substring_regex(text, r"^[-+]?\d{1,3}([ '\x{202f}]\d{3})+([.,]\d+)?$")
+    text = pc.if_else(spaced, pc.replace_substring_regex(text, r"[ '\x{202f}]", ""), text)
     with_comma = text.filter(pc.match_substring(text, ","))
     if not len(with_comma):
         return text
@@ -108,6 +110,15 @@ def _with_decimal_points(text: pa.StringArray) -> pa.StringArray:
         return pc.replace_substring(text, ",", "")
     grouped_by_points = pc.match_substring_regex(text, r"^[-+]?\d{1,3}(\.\d{3})+,\d+$")
     return pc.replace_substring(pc.if_else(grouped_by_points, pc.replace_substring(text, ".", ""), text), ",", ".")
+
+
+def without_grouping_points(cells: Any) -> pa.StringArray:
+    """Among whole numbers in the hundreds, and with no other decimals in the column, 1.133 is 1133."""
+    text = cleaned(cells)
+    dotted, hundreds = matches(text, r"^[1-9]\d?(\.\d{3})+$").sum(), matches(text, r"^\d{3}$").sum()
+    small = matches(text, r"^\d\d?$").sum()
+    is_grouped = dotted and hundreds > small and dotted + hundreds + small == len(text) - text.null_count
+    return pc.replace_substring(text, ".", "") if is_grouped else text
 
 
 def number(cells: Any) -> np.ndarray:

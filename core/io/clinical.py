@@ -51,9 +51,9 @@ def read_clinical(table: Table, known: Collection[str]) -> Part:
     unnamed = names.isna().to_numpy() | header
     part.dropped[f"no {level} name"] += int(unnamed.sum())
     rows = rows[~unnamed]
-    if header.any():
+    if unnamed.any():  # such a row may hold words, such as units, in a column of numbers
         rows = rows.apply(lambda column: typed(column, keep_text=column.name == "patient").set_axis(rows.index))
-    part.table = _with_sex_and_age(_one_row_each(rows, part), part)
+    part.table = _with_sex_and_age(_one_row_each(_in_one_case(rows, part), part), part)
     part.set_samples(part.table.index.tolist())
     return part
 
@@ -76,6 +76,18 @@ def _column_of_names(table: Table, known: Collection[str]) -> int:
         f"{table.name} is not a VCF, or a table of mutations, segments, spectra, genes or clinical data. Its columns "
         f"are {listed(table.names, 8)}. If it is one of these, map its columns under Reading options, or with --column."
     )
+
+
+def _in_one_case(rows: pd.DataFrame, part: Part) -> pd.DataFrame:
+    """A stray "brca" must not become a class beside "BRCA". Short values are spared: Aa is not AA."""
+    for name in rows.columns[rows.dtypes == "str"]:
+        usual: dict[str, str] = {}
+        values = rows[name].value_counts().index.tolist()
+        strays = {v: usual[v.casefold()] for v in values if len(v) > 2 and usual.setdefault(v.casefold(), v) != v}
+        if strays and len(usual) < len(rows) / 2:
+            rows[name] = rows[name].replace(strays)
+            part.warnings.append(f"In {name}, {listed(' was read as '.join(pair) for pair in strays.items())}.")
+    return rows
 
 
 def _one_row_each(rows: pd.DataFrame, part: Part) -> pd.DataFrame:

@@ -32,7 +32,10 @@ def sheets(source: Source) -> list[Source]:
     try:
         _check_size(source)
         with open_stored(source) as stream, CalamineWorkbook.from_filelike(stream) as book:
-            texts = {name: _as_text(book.get_sheet_by_name(name).to_python()) for name in book.sheet_names}
+            texts = {
+                name: _as_text(book.get_sheet_by_name(name, load_merged_cells=False).to_python())
+                for name in book.sheet_names
+            }
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine is no Exception

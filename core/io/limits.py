@@ -5,7 +5,7 @@ from ..errors import InputError
 FILE_BYTES = 50 * 10**9  # one file, unpacked; it is streamed
 MEMORY_BYTES = 2 * 10**9  # what is held whole: an archive's members, a workbook, `read_text`
 INFLATION = 250  # how many times its packed size anything may unpack to...
-INFLATION_FREE_BYTES = 128 * 10**6  # ...once it is larger than this
+INFLATION_FREE_BYTES = 32 * 10**6  # ...once it is larger than this
 LINE_BYTES = 16 * 10**6
 HEADER_BYTES = 64 * 10**6
 MEMBERS = 50_000

@@ -167,7 +167,7 @@ def _annotations(rows: pd.DataFrame, part: Part) -> dict[str, np.ndarray]:
             part.warnings.append(f"These variant classes are not known, and were left unset: {listed(unknown)}.")
     measure = {role: cells.parse_numbers(rows[role].str.rstrip("% "))[0] for role in _MEASURES if role in rows}
     vaf = measure.get("vaf", np.full(len(rows), np.nan))
-    vaf = vaf / 100 if np.any(vaf > 1.5) else vaf
+    vaf = vaf / 100 if np.sum(vaf > 1) > np.sum(vaf >= 0) / 4 else vaf
     if "alt_reads" in measure:
         reads = measure["alt_reads"]
         for depth in (reads + measure.get("ref_reads", np.nan), measure.get("depth", np.nan)):

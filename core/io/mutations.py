@@ -60,7 +60,7 @@ def finish_mutations(
     if signs:
         part.warnings.append(objection(listed(signs), next(iter(signs.values()))))
     part.withhold({name: objection(f"{name} in {part.source.name}", why) for name, why in signs.items()})
-    if len(part.objections) < len(part.samples) or not part.samples:
+    if part.records and len(part.objections) < len(part.samples):
         _warn_of_gaps(calls, part)
     return part
 
@@ -165,9 +165,7 @@ def _contents(calls: pd.DataFrame) -> pd.DataFrame:
 
 def _warn_of_gaps(calls: pd.DataFrame, part: Part) -> None:
     counts = np.bincount(calls["sample"].array.codes, minlength=len(part.samples))
-    if not part.records:
-        part.warnings.append("The file has a header but no records.")
-    elif empty := [name for name in np.array(part.samples, object)[counts == 0] if name not in part.objections]:
+    if empty := [name for name in np.array(part.samples, object)[counts == 0] if name not in part.objections]:
         part.warnings.append(f"No mutations are left for {len(empty):,} of {len(counts):,} samples: {listed(empty)}.")
     effect = calls["effect"].to_numpy()
     if int(np.sum(effect > CODING)) >= max(_FEWEST_FOR_SILENT, 50 * int(np.sum(effect == CODING))):

@@ -16,7 +16,9 @@ from .cells import is_missing, relabel
 from .columns import key
 from .source import Source
 
-_EXTENSIONS = r"(\.(gz|bgz|bz2|xz|vcf|bcf|maf|txt|tsv|csv|tab|xlsx?|seg|cns|cnr|call|avinput|(hg|grch)\d\d(_multianno)?))+"
+_EXTENSIONS = (
+    r"(\.(gz|bgz|bz2|xz|vcf|bcf|maf|txt|tsv|csv|tab|xlsx?|seg|cns|cnr|call|avinput|(hg|grch)\d\d(_multianno)?))+"
+)
 _VARIANT_TYPE = re.compile(r"[._-](snvs?|snps?|indels?|chr\d\d?|chr[XY])(?=[._-]|$)", re.IGNORECASE)
 _STOCK_NAMES = {"somatic", "results", "variants", "output", "calls", "mutations", "filtered", "vcf", "vcfs", ""}
 
@@ -108,8 +110,9 @@ class Part:
         """The record for the user."""
         dropped = {reason: count for reason, count in self.dropped.most_common() if count}
         counts = (self.records, self.records - sum(dropped.values()), dropped)
+        warnings = self.warnings if self.records else ["The file has a header but no records."]
         heading = (self.source.name, self.kind, self.format, self.build, tuple(self.samples))
-        return FileReport(*heading, *counts, tuple(dict.fromkeys(self.warnings)), dict(self.choices))
+        return FileReport(*heading, *counts, tuple(dict.fromkeys(warnings)), dict(self.choices))
 
 
 def file_stem(name: str) -> str:

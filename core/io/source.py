@@ -5,6 +5,7 @@ import codecs
 import io
 import json
 import lzma
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,6 +21,7 @@ from . import limits
 
 BLOCK_BYTES = 4 * 2**20
 SIMULATED_MARK = "tumorlens simulated"
+_MOST_STUBS = 1_100_000  # near-empty lines in a block; a spreadsheet may pad a table with a million
 _GZIP = b"\x1f\x8b"
 _UNPACKERS: dict[bytes, Any] = {_GZIP: igzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE: Any = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError)
@@ -64,8 +66,8 @@ def as_source(file: Readable) -> Source:
 class _Unpacked(io.RawIOBase):
     """A decompressor that keeps to the limits, and whose errors are ours."""
 
-    def __init__(self, source: Source, stream: BinaryIO) -> None:
-        self._name, self._packed, self._stream, self._count = source.name, source.size, stream, 0
+    def __init__(self, name: str, stored: BinaryIO, stream: BinaryIO) -> None:
+        self._name, self._stored, self._stream, self._count = name, stored, stream, 0
 
     def readable(self) -> bool:
         return True
@@ -76,7 +78,7 @@ class _Unpacked(io.RawIOBase):
         except _DAMAGE as error:
             raise damaged(self._name, error) from error
         self._count += len(data)
-        limits.check_unpacked(self._name, self._count, self._packed, limits.FILE_BYTES)
+        limits.check_unpacked(self._name, self._count, self._stored.tell(), limits.FILE_BYTES)
         buffer[: len(data)] = data
         return len(data)
 
@@ -103,12 +105,13 @@ def open_binary(file: Readable) -> Iterator[BinaryIO]:
     """The file as a stream of bytes, with gzip, bgzip, bzip2 or xz undone. Use it in a `with` statement."""
     source = as_source(file)
     with ExitStack() as stack:
-        stream: Any = stack.enter_context(open_stored(source))
+        stored = stack.enter_context(open_stored(source))
+        stream: Any = stored
         _check_bgzf_end(source, stream)
         for _ in range(2):  # browsers sometimes pack a download a second time
             start = stream.peek(8)
             if unpack := next((unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic)), None):
-                stream = io.BufferedReader(_Unpacked(source, stack.enter_context(unpack(stream))))
+                stream = io.BufferedReader(_Unpacked(source.name, stored, stack.enter_context(unpack(stream))))
         yield stream
 
 
@@ -121,7 +124,7 @@ def first_bytes(source: Source, count: int) -> bytes:
 def _check_bgzf_end(source: Source, stream: Any) -> None:
     # A bgzip file that is cut between two blocks is still valid gzip.
     start = stream.peek(16)
-    if start.startswith(_BGZF_END[:4]) and start[12:14] == b"BC" and stream.seekable():
+    if start.startswith(_BGZF_END[:4]) and start[12:14] == b"BC":
         stream.seek(max(0, source.size - len(_BGZF_END)))
         if stream.read() != _BGZF_END:
             raise damaged(source.name, "bgzip's end-of-file block is missing")
@@ -160,12 +163,14 @@ def _chunks(source: Source, size: int) -> Iterator[bytes]:
 def _as_utf8(block: bytes) -> bytes:
     if b"\r" in block:
         block = block.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not block.isascii():
-        try:
-            block.decode()
-        except UnicodeDecodeError:
-            return block.decode("cp1252", "replace").encode()
-    return block
+    if block.isascii():
+        return block
+    try:
+        text = block.decode()
+    except UnicodeDecodeError:
+        text = block.decode("cp1252", "replace")
+    # Names that look the same must be the same.
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").encode()
 
 
 def text_lines(source: Source) -> Iterator[str]:
@@ -185,8 +190,11 @@ def body_blocks(source: Source, skip: int) -> Iterator[tuple[int, bytes]]:
             *skipped, block = block.split(b"\n", skip - line + 1)
             line += len(skipped)
         if block and line > skip:
+            count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # faster than bytes.count
+            if count > max(_MOST_STUBS, len(block) // 4):
+                raise InputError(f"{source.name} has next to nothing in its lines from {line:,} on. Remove them.")
             yield line, block
-            line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # several times `count`'s speed
+            line += count
             limits.check(source.name, line, limits.RECORDS, "lines")
 
 

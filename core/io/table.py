@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from .columns import Columns, how_to_map
 from .layout import SPACES, find_layout, split
 from .source import SIMULATED_MARK, Readable, Source, as_source, body_blocks, first_bytes
 
+_FOOTER = "(?i:(grand )?total:?$|```$)"  # a spreadsheet's sums, or the end of a pasted block
 CATEGORY = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -110,7 +112,7 @@ class Table:
         """Whether some row may be empty, a comment, or the header again."""
         name = self.names[int(parsed.column_names[0])].replace("\\", ".")
         may_be_empty = all(has_cell(parsed[place], r"^\s*$") for place in range(min(parsed.num_columns, 4)))
-        return may_be_empty or has_cell(parsed[0], rf"^\s*(#|\Q{name}\E$)")
+        return may_be_empty or has_cell(parsed[0], rf"^\s*(#|\Q{name}\E$|{_FOOTER})")
 
     def _tidy_rows(self, first_line: int, text: str) -> Iterator[list[str]]:
         """The slow way: skips empty rows and comments, pads short rows, and says where a line is wrong."""
@@ -118,7 +120,7 @@ class Table:
         rows = self._split_rows(first_line, text)
         for number, row in rows:
             is_comment = "".join(row[:1]).startswith("#") and (len(row) < width or not any(row[1:]))
-            if is_comment or not any(row) or row == header:
+            if is_comment or not any(row) or row == header or re.match(_FOOTER, row[0]):
                 continue
             if any(row[width:]):
                 raise InputError(
@@ -157,7 +159,7 @@ class Table:
 
 def typed(column: Any, *, keep_text: bool) -> pd.Series:
     """Numbers if every value is one; otherwise text."""
-    values, wrong = cells.parse_numbers(column)
+    values, wrong = cells.parse_numbers(cells.without_grouping_points(column))
     if keep_text or wrong.any():
         return cells.cleaned(column).to_pandas().astype("str")
     whole = np.all((values == values.round()) & (np.abs(values) < 2**53))

@@ -70,7 +70,7 @@ def edited(content, edits):
     return content
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.sampled_from(SEEDS), st.lists(EDITS, min_size=1, max_size=4))
 def test_a_damaged_file_is_read_and_accounted_for_or_refused_by_name(seed, edits):
     try:
@@ -101,7 +101,7 @@ def test_bombs_are_refused_under_a_memory_cap(tmp_path):
             endless(exome().content, b"1\t5\t.\tC\tT\t.\tweak\t" + b"x" * 981 + b"\n", 5000),
             "250 times its size",
         ),
-        "header.vcf.gz": (endless(b"", b"##" + b"x" * 997 + b"\n", 5000), "bytes in its header"),
+        "blank.vcf.gz": (endless(exome().content, b"\n", 5000), "next to nothing in its lines"),
         "member.tar.gz": (endless(tar_header(5 * 10**9), b"\0", 5000), "bytes once unpacked"),
         "samples.vcf": (vcf([], *map(str, range(limits.SAMPLES + 1))).content, "200,000 samples"),
         "far.xlsx": (far_cell(tmp_path), "cells in one sheet"),

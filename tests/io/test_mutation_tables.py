@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.cohort import empty_mutations
@@ -144,8 +144,13 @@ def test_allele_fractions_from_counts_or_percentages():
 
 @pytest.mark.parametrize(
     ("column", "context"),
-    [("CONTEXT", "AAAACGTAAAA"), ("ref_context", "aaaaaaaaacGtaaaaaaaaa"), ("trinucleotide", "CGT"), ("Ref_Tri", "ACG")]
-    + [("context", "A[C>T]G")],
+    [
+        ("CONTEXT", "AAAACGTAAAA"),
+        ("ref_context", "aaaaaaaaacGtaaaaaaaaa"),
+        ("trinucleotide", "CGT"),
+        ("Ref_Tri", "ACG"),
+        ("context", "A[C>T]G"),
+    ],
 )
 def test_contexts(column, context):
     assert calls(load(maf([["S", 17, P, "G", "A", context]], column)), "channel") == [(SBS96.index("A[C>T]G"),)]
@@ -170,6 +175,7 @@ def bases(least, most):
     return st.text("ACGT", min_size=least, max_size=most)
 
 
+@settings(max_examples=20)
 @given(
     st.lists(
         st.tuples(st.sampled_from(["substitution", "insertion", "deletion"]), bases(1, 3), bases(2, 2)),

@@ -98,9 +98,9 @@ def test_discrete_calls_wide_or_long():
 
 
 def test_a_symbol_that_became_a_date_is_restored_from_its_id_or_reported():
-    rows = [["2-Sep", 4735, 1, -1], ["1-Mar", "", 1, 0], ["TP53", 7157, 0, -2]]
+    rows = [["9-Sep", 10801, 1, -1], ["1-Mar", "", 1, 0], ["TP53", 7157, 0, -2]]
     cohort = load(table("data_CNA.txt", ["Hugo_Symbol", "Entrez_Gene_Id", "A", "B"], rows))
-    assert set(cohort.gene_copy_number.columns) == {"SEPTIN2", "TP53"}
+    assert set(cohort.gene_copy_number.columns) == {"SEPTIN9", "TP53"}
     assert "1-Mar" in warnings(cohort)
 
 

@@ -55,6 +55,8 @@ WAYS = {
     "empty columns": lambda rows: text([["", *row, "", ""] for row in rows], ","),
     "title": lambda rows: text([["Table S1: all tumours, 2020"], [], *rows], ","),
     "padded title": lambda rows: text([["Table S1", *[""] * (len(rows[0]) - 1)], *rows]),
+    "a row of totals": lambda rows: text([*rows, ["Total", *[9] * (len(rows[0]) - 1)]]),
+    "decomposed accents": lambda rows: text(rows).replace("ë", "e\u0308").replace(" ", "\u00a0"),
     "header again": lambda rows: text([*rows[:2], rows[0], *rows[2:]]),
     "R's row names": lambda rows: text([rows[0], *([n, *row] for n, row in enumerate(rows[1:], 1))]),
     "Excel": lambda rows: workbook(data=[["Table S1"], [], *rows]),
@@ -90,11 +92,17 @@ def test_read_table_and_read_text():
     assert read_text(file).endswith(";NA;é\n")
 
 
-def test_commas_that_group_thousands_are_not_decimal():
-    assert read_table(saved("days\tratio\n365\t0,125\n1,234\t1,234\n")).to_numpy().tolist() == [
-        [365, 0.125],
-        [1234, 1.234],
-    ]
+@pytest.mark.parametrize("mark", ",. ")
+def test_marks_that_group_thousands_are_not_decimal(mark):
+    found = read_table(saved(f"days\tratio\n365\t0,125\n1{mark}234\t1,234\n"))
+    assert found.to_numpy().tolist() == [[365, 0.125], [1234, 1.234]]
+
+
+def test_a_label_in_another_case_is_the_same_class():
+    rows = [[f"S{n}", "BRCA" if n else "brca", "AA" if n else "Aa"] for n in range(4)]
+    cohort = load_cohort(saved(text([["sample", "type", "genotype"], *rows])))
+    assert cohort.clinical.nunique().tolist() == [1, 2]
+    assert cohort.reports[0].warnings == ("In type, brca was read as BRCA.",)
 
 
 def test_a_stray_quotation_mark_swallows_no_rows():
