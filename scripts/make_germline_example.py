@@ -11,7 +11,7 @@ TYPES = ("BRCA", "GBM", "OV")
 def main() -> None:
     rng = np.random.default_rng(0)
     background = simulate.simulate_background(1900, 400, rng)
-    pairs = simulate.choose_pairs(background, TYPES, 14, rng)
+    pairs = simulate.choose_pairs(background, TYPES, 20, rng)
     # Join some pairs into chains and hubs, so that the networks have a shape.
     pairs = {
         name: [(own[k // 2][1], b) if 0 < k < 5 else (a, b) for k, (a, b) in enumerate(own)]

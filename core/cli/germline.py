@@ -104,7 +104,7 @@ def predict(
     tell(trained.description)
     for name, why in trained.withheld.items():
         tell(f"No risk calls for {name}. {why}")
-    if trained.types and (unusual := (~results["like_controls"]).sum()):
+    if trained.types and (unusual := (~results["comparable"]).sum()):
         tell(f"No call for {unusual:,} people who are unlike the training controls.")
     tell(f"Flagged {results['high_risk'].sum():,} of {len(results):,} people. Wrote {out}.")
 

@@ -53,7 +53,7 @@ class Annotation:
         return (f"{self.key}=" if self._per_transcript else f"Gene{self.annovar}=") in info
 
     def effects(self, ref: str, alts: list[str], info: str) -> Iterator[Effect]:
-        """The record's protein-altering effects. One is functional if it is a loss of function or any predictor says so."""
+        """The record's protein-altering effects. A loss of function, or any predictor's word, makes one functional."""
         return self._transcript_effects(ref, alts, info) if self._per_transcript else self._annovar_effects(alts, info)
 
     def _transcript_effects(self, ref: str, alts: list[str], info: str) -> Iterator[Effect]:

@@ -40,7 +40,7 @@ class Classifier:
         return Classifier(scorers, duels, self.background)
 
     def call(self, mutated: np.ndarray, scores: Mapping[str, np.ndarray], cutoffs: Mapping[str, float]) -> np.ndarray:
-        """Each high-risk person's type, and "" for everyone else. A tied vote goes to the type furthest past its cut-off."""
+        """Each high-risk person's type, else "". A tied vote goes to the type furthest past its cut-off."""
         calls = np.full(mutated.shape[1], "", object)
         types = list(self.scorers)
         if not types:

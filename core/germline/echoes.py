@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import numpy as np
 
-OWN_Z = 3.0
+OWN_Z = 4.0  # high, because the candidates are the extremes of thousands
 
 
 def find_echoes(genes: np.ndarray, z: np.ndarray, cases: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ def depth_fields(keys: list[str]) -> tuple[int, int]:
 
 @jit
 def call_states(text: np.ndarray, people: int, allele: int, gt: int, depths: int, ref_depth: int) -> np.ndarray:
-    """Each person's state for an allele. `text` is the sample columns and a final tab; the rest are FORMAT positions."""
+    """Each person's state for an allele, from the sample columns and a final tab. The rest are FORMAT positions."""
     states = np.empty(people, np.uint8)
     person = field = item = own = total = 0
     number, called, carried = -1, False, False

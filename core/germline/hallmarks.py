@@ -6,10 +6,11 @@ import pandas as pd
 
 from ..errors import InputError
 from ..io import read_table, read_text
+from ..io.gene_list import split_genes
 from ..io.source import Readable, as_source
+from ..io.table import open_table
 
 MIN_LINKS = 3
-GENE_COLUMNS = ("gene", "genes", "symbol", "gene_symbol", "hugo_symbol", "gene_name")
 
 
 def extend_hallmarks(hallmarks: Collection[str], interactions: pd.DataFrame) -> frozenset[str]:
@@ -26,13 +27,11 @@ def load_hallmarks(hallmarks: Readable | None, interactions: Readable | None = N
         if interactions is not None:
             raise InputError("An interaction network only extends a list of hallmark genes. Give that list too.")
         return None
-    lines = [line.strip(' "') for line in read_text(hallmarks).splitlines() if line.strip() and line[0] != "#"]
-    if all(line.replace("-", "").replace(".", "").replace("_", "").isalnum() for line in lines):
-        genes = {line for line in lines if line.casefold() not in GENE_COLUMNS}
+    table = open_table(hallmarks)
+    if (place := table.columns.first("gene")) is None:
+        genes = set(split_genes(read_text(table.source)))
     else:
-        table = read_table(hallmarks)
-        column = next((name for name in table.columns if name.casefold() in GENE_COLUMNS), table.columns[0])
-        genes = set(table[column].dropna().astype("str").str.strip())
+        genes = set(table.frame(text=[place]).iloc[:, place].dropna())
     if interactions is None:
         return frozenset(genes)
     links = read_table(interactions)

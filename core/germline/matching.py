@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .groups import auc, count_carriers, gene_z, inflation
-from .structure import Structure
+from .structure import MAX_SIGNAL_GENES, STANDS_OUT_Z, Structure
 
 DIFFER_P = 0.01
 STRATUM_WIDTH = 0.5  # in log odds of being a case
@@ -13,7 +13,8 @@ MAX_RATIO = 10  # more controls a case add time, and next to no power
 ALWAYS_USED = 1000  # but this many controls are cheap
 MIN_MATCHED = 20
 MIN_MATCHED_SHARE = 1 / 3
-MAX_INFLATION = 1.25
+MAX_INFLATION = 1.25  # each limit gains three standard errors
+MAX_LEFT_INFLATION = 1.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +63,19 @@ def match_people(everyone: Match, covariates: np.ndarray, rng: np.random.Generat
 def assess(mutated: np.ndarray, structure: Structure, everyone: Match, matched: Match) -> dict[str, float]:
     """How far the groups differ, before and after matching."""
     background = mutated[structure.background.genes]
+    (before, error_before), (after, error) = (_gene_inflation(background, match) for match in (everyone, matched))
+    # Where confounding was plain, whatever matching leaves is probably more of it.
+    confounded = before > MAX_INFLATION + 3 * error_before
     return {
         "cases": len(everyone.cases),
         "matched_cases": len(matched.cases),
         "matched_controls": len(matched.controls),
         "structure_auc": _cross_validated_auc(structure.axes, everyone),
         "count_auc": auc(structure.counts[everyone.cases], structure.counts[everyone.controls]),
-        "matched_count_auc": auc(structure.counts[matched.cases], structure.counts[matched.controls]),
-        "inflation": _gene_inflation(background, everyone)[0],
-        **dict(zip(("matched_inflation", "inflation_limit"), _gene_inflation(background, matched), strict=True)),
+        "inflation": before,
+        "matched_inflation": after,
+        "inflation_limit": (MAX_LEFT_INFLATION if confounded else MAX_INFLATION) + 3 * error,
+        "genes_differing": int((np.abs(gene_z(*matched.groups(mutated))) > STANDS_OUT_Z).sum()),
     }
 
 
@@ -88,17 +93,22 @@ def objection(measures: dict[str, float]) -> str:
             "Ancestry or batch cannot be separated from the label: even after matching, cases and controls differ "
             f"across all genes (inflation {measures['matched_inflation']:.2f}, where 1 is no difference). {remedy}"
         )
+    if measures["genes_differing"] > MAX_SIGNAL_GENES:
+        return (
+            f"Ancestry or batch cannot be separated from the label: even after matching, {measures['genes_differing']} "
+            f"genes differ strongly between cases and controls, far more than inherited risk explains. {remedy}"
+        )
     return ""
 
 
 def _gene_inflation(background: np.ndarray, match: Match) -> tuple[float, float]:
-    """The inflation of the single-gene tests, and its limit: `MAX_INFLATION` plus three standard errors."""
+    """The inflation of the single-gene tests, and its standard error."""
     cases, controls = match.groups(background)
     share = (count_carriers(cases) + count_carriers(controls)) / max(len(match.cases) + len(match.controls), 1)
     testable = np.minimum(share, 1 - share) * min(len(match.cases), len(match.controls)) >= 2
     if not testable.any():
         return np.nan, np.nan
-    return inflation(gene_z(cases, controls)[testable]), MAX_INFLATION + 3 * 2.33 / np.sqrt(testable.sum())
+    return inflation(gene_z(cases, controls)[testable]), 2.33 / np.sqrt(testable.sum())
 
 
 def _cross_validated_auc(covariates: np.ndarray, everyone: Match) -> float:

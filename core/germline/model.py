@@ -49,7 +49,7 @@ class RiskModel:
         )
 
     def predict(self, people: People) -> pd.DataFrame:
-        """A row a person: `sample`, `high_risk`, `cancer_type`, `score`, `like_controls`, `note`, each `score_TYPE`."""
+        """A row a person: `sample`, `high_risk`, `cancer_type`, `score`, `comparable`, `note`, each `score_TYPE`."""
         mutated = self._align(people)
         table = result_table(self.classifier, mutated, self.classifier.scores(mutated), self.cutoffs, people.samples)
         if not self.types:
@@ -120,7 +120,7 @@ class RiskModel:
             needed = np.append(needed, background.genes)
         if missing := genes[np.unique(needed[absent[needed]])].tolist():
             raise InputError(
-                f"The matrix has no complete column for {len(missing):,} genes that the model needs: {listed(missing)}. "
+                f"The matrix lacks, or has blanks in, {len(missing):,} genes that the model needs: {listed(missing)}. "
                 "A gene that was not measured cannot count as unmutated. Add them, or train without them."
             )
         return mutated
@@ -141,7 +141,7 @@ def result_table(
             "high_risk": calls != "",
             "cancer_type": pd.array(calls, "str"),
             "score": np.max(list(scores.values()), axis=0) if scores else 0.0,
-            "like_controls": usual,
+            "comparable": usual,
             "note": np.where(usual, "", UNUSUAL),
             **{f"score_{name}": values for name, values in scores.items()},
         }

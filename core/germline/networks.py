@@ -59,7 +59,7 @@ def build_panel(
         held[:, _representatives(templates.genes[side], held[side], rng)].T & side
         for side in (templates.z > 0, templates.z < 0)
     ]
-    used = np.vstack(sides).any(axis=0)
+    used = np.flatnonzero(np.vstack(sides).any(axis=0))
     return NetworkPanel(templates.subset(used), sides[0][:, used], sides[1][:, used])
 
 

@@ -44,7 +44,8 @@ class Performance:
         low, high = self.false_positive_interval
         return (
             f"AUC {self.auc:.3f}; {self.flagged_cases:,} of {self.cases:,} cases flagged, {self.right_type:,} with the "
-            f"right type; {self.flagged_controls:,} of {self.controls:,} controls flagged (95% interval {low:.2%} to {high:.2%})"
+            f"right type; {self.flagged_controls:,} of {self.controls:,} controls flagged "
+            f"(95% interval {low:.2%} to {high:.2%})"
         )
 
 

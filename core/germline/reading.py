@@ -50,7 +50,7 @@ def load_people(
         except Unrecognised as error:
             if not source.name.endswith((".tbi", ".csi")):
                 notes.append(f"Skipped: {str(error).partition('. Give')[0].rstrip('.')}.")
-    parts += _read_vcfs(vcfs, use_depths, progress)
+    parts += _read_vcfs(vcfs, use_depths, progress) if vcfs else []
     if not parts:
         raise InputError(
             "Found no germline variants. Give annotated germline VCFs, or a matrix with a row a person and a 0/1 "
@@ -111,7 +111,8 @@ def _combine(parts: list[Part]) -> tuple[pd.DataFrame, Counter[str]]:
         raise InputError("No record has a loss of function or a damaging prediction. Check the VCFs' annotation.")
     if len(samples) * len(genes) > MAX_CELLS:
         raise InputError(
-            f"{len(samples):,} people by {len(genes):,} genes is past the limit of {MAX_CELLS:,} cells. Split the people."
+            f"{len(samples):,} people by {len(genes):,} genes is past the limit of {MAX_CELLS:,} cells. "
+            "Give fewer people at a time."
         )
     mutated, measured = np.zeros((2, len(genes), len(samples)), bool)
     for part in parts:

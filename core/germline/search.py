@@ -93,7 +93,7 @@ def _scan(
             if gap[j] < least and not singly:
                 continue
             cases = _table(both1[j], margins[0, i], margins[0, j], n1)
-            if singly and both0[j] <= 1 and p0[i] * p0[j] * n0 < 1:
+            if singly and both1[j] >= 2 * MIN_CARRIERS and both0[j] <= 1 and p0[i] * p0[j] * n0 < 1:
                 z = _association_z(cases)  # too few controls carry these genes to give an odds ratio
             else:
                 z = interaction_z(cases, _table(both0[j], margins[1, i], margins[1, j], n0))

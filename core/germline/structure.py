@@ -7,6 +7,7 @@ import numpy as np
 from .groups import count_carriers, gene_z
 
 STANDS_OUT_Z = 3.5
+MAX_SIGNAL_GENES = 120  # a type; when more stand out, the cause is taken to be ancestry or batch
 MAX_SET_ASIDE = 0.25
 MAX_BACKGROUND = 4000
 MAX_COMPONENTS = 10
@@ -46,7 +47,8 @@ def measure_structure(mutated: np.ndarray, cases: list[np.ndarray], controls: np
 
     reference = mutated.take(controls, axis=1)
     share = count_carriers(mutated) / mutated.shape[1]
-    strength = np.max([np.abs(gene_z(mutated.take(people, axis=1), reference)) for people in cases], axis=0)
+    z = np.abs([gene_z(mutated.take(people, axis=1), reference) for people in cases])
+    strength = np.where((-z).argsort().argsort() < MAX_SIGNAL_GENES, z, 0).max(axis=0)
     genes = _background_genes(strength, share)
     carriers, share = mutated[genes], share[genes, None].astype("f4")
     scaled = carriers - share

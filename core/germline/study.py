@@ -83,8 +83,8 @@ def _control_label(sizes: pd.Series, label: str, control: str) -> str:
         raise InputError(f"The controls in '{label}' are spelt in several ways: {listed(alike)}. Use one spelling.")
     if sizes[alike[0]] < MIN_CONTROLS:
         raise InputError(
-            f"Too few controls: {sizes[alike[0]]} people have '{alike[0]}' in '{label}'. Training needs {MIN_CONTROLS}, "
-            f"and risk calls need {CONTROLS_FOR_CALLS} to hold false positives to 0.5%. Add controls."
+            f"Too few controls: {sizes[alike[0]]} people have '{alike[0]}' in '{label}'. Training needs "
+            f"{MIN_CONTROLS}, and risk calls need {CONTROLS_FOR_CALLS} to hold false positives to 0.5%. Add controls."
         )
     return alike[0]
 

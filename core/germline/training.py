@@ -129,7 +129,8 @@ def _weakness(study: Study, design: Design, final: Classifier, name: str, scores
     """Why a type that is not confounded should still make no calls; empty if it should."""
     if not len(final.scorers[name].pairs):
         return (
-            "No signal: no gene pair is co-mutated differently in cases and matched controls. More cases may show one."
+            "No signal: among people alike in ancestry and variant count, no gene pair is co-mutated differently in "
+            "cases and controls. More cases may show one."
         )
     cases, controls = (
         scores[side][~np.isnan(scores[side])] for side in (design.matches[name].cases, design.matches[name].controls)

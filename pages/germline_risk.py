@@ -1,0 +1,47 @@
+"""Germline risk: train on cases and controls, see the confounders, and score people."""
+
+import streamlit as st
+
+from components import germline as inputs
+from components import germline_results as show
+from components.page import download, literal, setup
+from core.cancer_types import full_name
+from core.germline import to_saved
+
+setup(
+    "Germline risk", "Inherited cancer risk from pairs of genes that are mutated together. For research, not diagnosis."
+)
+
+source = inputs.state().source
+if source is None:
+    st.write(
+        "No open germline data from cancer cases exists, so TumorLens ships no risk model. Train one on your own "
+        "cases and at least 200 controls, or see how it works on simulated people."
+    )
+    st.button("Try the simulated example", type="primary", on_click=inputs.choose_example)
+with st.expander("Train on your own cohort", expanded=source is None):
+    inputs.training_form()
+with st.expander("Open a saved model"):
+    inputs.model_form()
+if source is None:
+    st.stop()
+
+model, training = inputs.current_model(source)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.caption(literal(" ".join([model.description, *model.notes])))
+    download("Download model", "germline.model", lambda: to_saved(model).to_bytes())
+if model.simulated:
+    st.info("These people are simulated, and their gene pairs were planted. Nothing here is a finding about cancer.")
+for name, why in model.withheld.items():
+    st.warning(f"**No risk calls for {literal(full_name(name))}.** {literal(why)}")
+
+names = [*(["Networks"] if model.types else []), *(["Confounders", "Accuracy"] if training else []), "Score people"]
+tabs = st.tabs(names, on_change="rerun", key="germline tab")
+name, tab = next(((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open), (names[0], tabs[0]))
+with tab:
+    if name == "Networks":
+        show.networks(model)
+    elif name == "Score people":
+        show.people(model)
+    elif training:
+        (show.confounders if name == "Confounders" else show.accuracy)(training)

@@ -1,0 +1,173 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.accuracy_germline import background, planted_trial
+from core.errors import InputError
+from core.germline import Settings, load_model, load_people, measure_performance, simulate, to_saved, train
+from core.germline.study import assign_folds
+
+TYPES = ("A", "B")
+HERE = Path(__file__).parent
+
+
+def simulated(*, singly=False, effect=0.9, size=1500):
+    rng = np.random.default_rng(3)
+    everyone = simulate.simulate_background(size, 250, rng)
+    pairs, is_new = simulate.choose_pairs(everyone, TYPES, 12, rng), np.arange(size) % 3 == 0
+    parts = (everyone.subset(~is_new), everyone.subset(is_new))
+    labels = [simulate.deal_labels(len(part.samples), TYPES, len(part.samples) * 3 // 10, rng) for part in parts]
+    return pairs, *(
+        simulate.plant(p, own, pairs, effect, rng, singly=singly) for p, own in zip(parts, labels, strict=True)
+    )
+
+
+def labelled(people, labels, **columns):
+    return replace(people, clinical=people.clinical.reindex(people.samples).assign(status=labels, **columns))
+
+
+def found_pairs(model):
+    return {
+        name: set(model.pairs(name)[["gene_a", "gene_b"]].itertuples(index=False, name=None)) for name in model.types
+    }
+
+
+PAIRS, TRAINING, NEW = simulated()
+
+
+@pytest.fixture(scope="module")
+def training():
+    return train(TRAINING, "status", "control")
+
+
+@pytest.fixture(scope="module")
+def paper():
+    pairs, people, new = simulated(singly=True, effect=0.6)
+    return pairs, new, train(people, "status", "control", settings=Settings("paper", resamples=200))
+
+
+def test_pairs_are_found_where_single_genes_say_nothing(training):
+    for name, found in found_pairs(training.model).items():
+        assert len(found & set(PAIRS[name])) >= 11 and len(found - set(PAIRS[name])) <= 1
+    result = measure_performance(training.model.predict(NEW), NEW.labels("status"), "control")
+    assert result.auc > 0.9 and result.flagged_controls <= 1
+    assert result.right_type >= 0.9 * result.flagged_cases > 0
+    assert training.performance.auc == pytest.approx(result.auc, abs=0.04)
+    assert training.performance.logistic_auc < 0.6
+
+
+def test_the_cutoff_passes_no_training_control(training):
+    assert not training.model.predict(TRAINING.subset(TRAINING.labels("status") == "control"))["high_risk"].any()
+
+
+def test_the_papers_method_finds_pairs_whose_genes_differ_singly(paper):
+    pairs, new, result = paper
+    assert all(len(found_pairs(result.model)[name] & set(pairs[name])) >= 10 for name in TYPES)
+    scored = measure_performance(result.model.predict(new), new.labels("status"), "control")
+    assert scored.auc > 0.9 and scored.right_type >= 0.9 * scored.flagged_cases > 0
+    assert result.performance.cases == 90  # the 30% that were held out
+
+
+def test_evidence_adds_up_to_the_score(training):
+    model, sample = training.model, NEW.samples[4]
+    total = model.explain(NEW, sample, "B")["evidence"].sum() + model.classifier.scorers["B"].bias
+    assert total == pytest.approx(model.predict(NEW)["score_B"][4])
+
+
+def test_random_labels_give_no_signal():
+    shuffled = labelled(TRAINING, np.random.default_rng(0).permutation(TRAINING.labels("status").to_numpy()))
+    model = train(shuffled, "status", "control").model
+    assert [why[:9] for why in model.withheld.values()] == ["No signal"] * 2
+    results = model.predict(NEW)
+    assert not results["high_risk"].any() and results["note"].str.contains("No signal").all()
+
+
+@pytest.mark.parametrize("share", [1, 0.7])
+def test_cases_that_are_only_another_population_get_no_calls(share):
+    people = simulate.simulate_background(1200, 600, np.random.default_rng(0))
+    is_case = (people.column("population") == "P1") & (np.arange(1200) < share * 1200)
+    result = train(labelled(people, np.where(is_case, "A", "control")), "status", "control")
+    assert not result.model.types and "ancestry" in result.model.withheld["A"].casefold()
+    assert result.confounding["structure_auc"][0] > 0.85 and result.performance.logistic_auc > 0.85
+
+
+def test_a_batch_that_is_the_label_stops_calls_unless_matching_is_off():
+    people = labelled(TRAINING, TRAINING.labels("status"), plate=TRAINING.labels("status") == "A")
+    model = train(people, "status", "control", settings=Settings(match_on=("plate",))).model
+    assert model.types == ["B"] and "cannot be separated" in model.withheld["A"]
+    model = train(people, "status", "control", settings=Settings(match=False, match_on=("plate",))).model
+    assert model.types == ["A", "B"] and model.predict(NEW)["note"].str.contains("without matching").all()
+
+
+def test_people_unlike_the_controls_get_no_call(training):
+    flagged = NEW.subset(training.model.predict(NEW)["high_risk"])
+    spare = flagged.carriers.columns.difference(training.model.all_pairs()[["gene_a", "gene_b"]].to_numpy().ravel())
+    results = training.model.predict(replace(flagged, carriers=flagged.carriers.assign(**dict.fromkeys(spare, True))))
+    assert len(results) and not results["high_risk"].any() and not results["comparable"].any()
+
+
+def test_gene_order_does_not_matter_and_an_unmeasured_gene_is_refused(training):
+    model, gene = training.model, training.model.pairs("A")["gene_a"][0]
+    pd.testing.assert_frame_equal(model.predict(replace(NEW, carriers=NEW.carriers.iloc[:, ::-1])), model.predict(NEW))
+    with pytest.raises(InputError, match=gene):
+        model.predict(replace(NEW, carriers=NEW.carriers.drop(columns=gene)))
+
+
+def test_only_listed_genes_are_searched():
+    genes = {gene for pair in PAIRS["A"] for gene in pair}
+    assert found_pairs(train(TRAINING, "status", "control", genes=genes).model) == {"A": set(PAIRS["A"])}
+
+
+def test_too_few_controls():
+    rank = (TRAINING.labels("status") == "control").cumsum() * (TRAINING.labels("status") == "control")
+    with pytest.raises(InputError, match="Too few controls: 20 people"):
+        train(TRAINING.subset(rank <= 20), "status", "control")
+    model = train(TRAINING.subset(rank <= 190), "status", "control").model
+    assert not model.types and model.withheld["A"].startswith("Too few controls: 190")
+
+
+def test_families_and_repeated_people_share_a_fold():
+    carriers = TRAINING.carriers.copy()
+    carriers.iloc[500:600] = carriers.iloc[:100].to_numpy()
+    people = labelled(replace(TRAINING, carriers=carriers), "control", family=np.arange(1000) // 2)
+    folds = assign_folds(people, people.labels("status").to_numpy(str), 5, 0)
+    assert (folds[::2] == folds[1::2]).all() and (folds[:100] == folds[500:600]).all() and len(set(folds)) == 5
+
+
+def test_saved_models_score_as_before_and_hold_no_person(training, paper):
+    for model in (training.model, paper[2].model):
+        content = to_saved(model).to_bytes()
+        pd.testing.assert_frame_equal(load_model(content).predict(NEW), model.predict(NEW))
+        assert TRAINING.samples[0].encode() not in content
+
+
+def test_a_model_whose_parts_do_not_fit_is_refused(training):
+    saved = to_saved(training.model)
+    with pytest.raises(InputError, match="damaged"):
+        load_model(replace(saved, manifest={**saved.manifest, "genes": ["one"]}).to_bytes())
+
+
+@pytest.mark.parametrize("method", ["all-pairs", "paper"])
+def test_models_saved_in_format_1_still_open(method):
+    folder = HERE / "format_1"
+    results = load_model(folder / f"{method}.model").predict(load_people(folder / "simulated_genes.tsv.gz"))
+    expected = pd.read_csv(folder / f"{method}.tsv", sep="\t", keep_default_na=False)
+    assert results["score"].tolist() == pytest.approx(expected["score"].tolist(), rel=1e-4)
+    assert results["cancer_type"].tolist() == expected["cancer_type"].tolist()
+
+
+def test_real_backgrounds(data):
+    people = background("rare")
+    trial = planted_trial(people, 0.9, False, "all-pairs", seed=11)
+    assert trial["true"] >= 0.8 * trial["planted"] and trial["true"] >= 0.9 * trial["reported"]
+    assert trial["auc"] >= 0.9 and trial["logistic"] < 0.6
+    assert (
+        trial["right_type"] >= 0.75 * trial["flagged_cases"] > 0
+        and trial["flagged_controls"] <= 0.005 * trial["controls"]
+    )
+    for continent in ("AFR", "AMR", "SAS"):
+        labels = np.where(people.column("super_population") == continent, "case", "control")
+        assert "cannot be separated" in train(labelled(people, labels), "status", "control").model.withheld["case"]
