@@ -73,7 +73,8 @@ class Table:
 
     def read(self, places: Mapping[str, int], *, text: Collection[str] = ()) -> pd.DataFrame:
         """Columns by role, as categoricals; those in `text` have many distinct values, and come as strings."""
-        types = dict.fromkeys(places.values(), CATEGORY) | {places[r]: pa.string() for r in text if r in places}
+        types = dict.fromkeys(sorted(places.values()), CATEGORY)
+        types |= {places[role]: pa.string() for role in text if role in places}
         whole = pa.concat_tables(self.blocks(types)).unify_dictionaries()
         return pd.DataFrame({role: whole[str(place)].to_pandas() for role, place in places.items()}, copy=False)
 
