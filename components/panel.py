@@ -1,16 +1,19 @@
 """The Gene panel page's inputs: the cohort, the settings and the user's own gene lists."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from components import jobs
+from components.cohort_study import LEAST_SIZE
 from components.page import input_errors, literal, show_table
 from components.uploads import upload
 from components.workspace import workspace
 from core import panel
 from core.cohort import Cohort
+from core.evaluation.labels import LEAST_CLASS_SIZE
 from core.io import load_cohort
 from core.io.gene_list import split_genes
 from core.panel.alterations import INPUT_NAMES
@@ -18,8 +21,9 @@ from core.panel.settings import MOST_GENES, MOST_REPEATS, THRESHOLD_RANGE
 from core.paths import SAMPLE_DATA
 from core.progress import Progress, stage
 
-_reference = st.cache_resource(panel.reference_design, show_spinner=False)
-_STABILITY = {None: "The method's default", True: "On", False: "Off"}
+EXAMPLE_LABEL = "cancer_type"
+_reference = st.cache_resource(show_spinner=False)(panel.reference_design)
+_STABILITY = {"The selector's default": None, "On": True, "Off": False}
 
 
 @dataclass
@@ -27,28 +31,33 @@ class _State:
     """What outlives a change of page, as widgets do not."""
 
     settings: panel.PanelSettings = field(default_factory=panel.PanelSettings)
-    designed_for: tuple[str, str] | None = None  # the cohort's digest, and its label
+    designed_for: tuple[Cohort, str] | None = None  # a cohort and its label
+    example: Cohort | None = None
     lists: tuple[panel.GeneList, ...] = ()
 
 
 def choose_design() -> tuple[panel.PanelDesign, panel.Study | None]:
     """The design for the workspace's cohort once it is asked for; until then, TCGA's."""
     space, state = workspace(), _state()
-    if space.cohort is None or space.label is None:
-        st.info("This is the design for TCGA. To design your own, load a labelled cohort on the Data page.")
-        st.button("Try the simulated cohort", on_click=_use_example)
+    if space.cohort and space.label:
+        data, name = (space.cohort, space.label), space.cohort_name or "your cohort"
+    elif state.example:
+        data, name = (state.example, EXAMPLE_LABEL), "the simulated cohort"
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info("This is the design for TCGA. To design your own, load a labelled cohort on the Data page.")
+            st.button("Try the simulated cohort", on_click=_use_example)
         return _reference(), None
-    data = space.cohort.digest, space.label
-    title = f"Settings for {literal(space.cohort_name or 'your cohort')}"
+    title = f"Settings for {literal(name)}"
     with st.expander(title, expanded=state.designed_for != data), st.form("panel settings", border=False):
         chosen = _ask_settings(state.settings)
         if st.form_submit_button("Design the panel", type="primary"):
             with input_errors():
-                state.settings, state.designed_for = chosen(), data
+                state.settings, state.designed_for = panel.PanelSettings(**chosen), data
     if state.designed_for != data:
         st.info("Until you design a panel for your cohort, this is the design for TCGA.")
         return _reference(), None
-    return jobs.run("panel", (data, state.settings), partial(_design, space.cohort, space.label, state.settings))
+    return jobs.run("cohort panel", (data, state.settings), partial(_design, *data, state.settings))
 
 
 def show_gene_lists(study: panel.Study | None) -> None:
@@ -73,7 +82,7 @@ def show_gene_lists(study: panel.Study | None) -> None:
         if own.warning:
             st.warning(literal(own.warning))
     key = state.designed_for, study.settings, shown
-    table = jobs.run("panel lists", key, lambda progress: panel.score_gene_lists(study, shown, progress=progress))
+    table = jobs.run("cohort panel lists", key, lambda report: panel.score_gene_lists(study, shown, progress=report))
     st.caption(
         "Accuracy on the untouched patients, with the same classifier for your list and for a selected panel of as "
         "many genes. The gap is the selected panel's lead, as a 95% interval; one that spans zero shows no difference."
@@ -83,17 +92,14 @@ def show_gene_lists(study: panel.Study | None) -> None:
 
 
 def _state() -> _State:
-    return st.session_state.setdefault("panel state", _State())
+    # Closing the cohort on the Data page forgets all state and jobs whose names start with "cohort".
+    return st.session_state.setdefault("cohort panel state", _State())
 
 
 def _use_example() -> None:
-    space, state = workspace(), _state()
-    space.cohort, space.cohort_name, space.label = (
-        load_cohort([SAMPLE_DATA / "cohort"]),
-        "the simulated cohort",
-        "cancer_type",
-    )
-    state.settings, state.designed_for = replace(state.settings, size=25), (space.cohort.digest, space.label)
+    state = _state()
+    state.example = load_cohort([SAMPLE_DATA / "cohort"])
+    state.settings, state.designed_for = panel.PanelSettings(size=25), (state.example, EXAMPLE_LABEL)
 
 
 def _design(
@@ -103,33 +109,34 @@ def _design(
     return panel.design_panel(study, progress=stage(progress, 0.15, 1)), study
 
 
-def _ask_settings(last: panel.PanelSettings) -> partial[panel.PanelSettings]:
-    """The form's fields. Calling the result checks them."""
-    methods, inputs = list(panel.METHOD_NAMES), [None, *INPUT_NAMES]
+def _ask_settings(last: panel.PanelSettings) -> dict[str, Any]:
+    """The form's fields, named as the settings are."""
+    methods, inputs, method_name = list(panel.METHOD_NAMES), [None, *INPUT_NAMES], panel.METHOD_NAMES.__getitem__
     first, second, third, fourth = st.columns(4)
-    size = first.number_input("Genes", 1, MOST_GENES, last.size, key="panel genes")
-    repeats = first.number_input(
+    chosen: dict[str, Any] = {"least_class_size": st.session_state.get(LEAST_SIZE, LEAST_CLASS_SIZE)}
+    chosen["size"] = first.number_input("Genes", 1, MOST_GENES, last.size, key="panel genes")
+    chosen["repeats"] = first.number_input(
         "Repeats", 1, MOST_REPEATS, last.repeats, key="panel repeats", help="Random splits. The paper has 50."
     )
-    method = second.selectbox(
+    chosen["method"] = second.selectbox(
         "Selector",
         methods,
         methods.index(last.method),
-        format_func=panel.METHOD_NAMES.get,
+        method_name,
         key="panel method",
         help="The first takes a gene with all its alterations and graded copy number. The others are Soh 2017's.",
     )
-    compare = second.multiselect(
-        "Also trace", methods, last.compare, format_func=panel.METHOD_NAMES.get, key="panel compare"
+    chosen["compare"] = tuple(
+        second.multiselect("Compare with", methods, last.compare, method_name, key="panel compare")
     )
-    kind = third.selectbox(
+    chosen["inputs"] = third.selectbox(
         "Inputs",
         inputs,
         inputs.index(last.inputs),
-        format_func=lambda name: INPUT_NAMES.get(name, "what the cohort has").capitalize(),
+        lambda name: INPUT_NAMES.get(name, "what the cohort has").capitalize(),
         key="panel inputs",
     )
-    threshold = third.number_input(
+    chosen["threshold"] = third.number_input(
         "Log2 threshold",
         *THRESHOLD_RANGE,
         last.threshold,
@@ -140,17 +147,14 @@ def _ask_settings(last: panel.PanelSettings) -> partial[panel.PanelSettings]:
     by_stability = fourth.selectbox(
         "Stability selection",
         list(_STABILITY),
-        list(_STABILITY).index(last.stability_selection),
-        format_func=_STABILITY.get,
+        list(_STABILITY.values()).index(last.stability_selection),
         key="panel stability",
         help="Take the genes that the repeats chose most often. By default it is on for the paper's selectors.",
     )
-    seed = fourth.number_input("Seed", 0, 10**6, last.seed, key="panel seed")
+    chosen["stability_selection"] = _STABILITY[by_stability]
+    chosen["seed"] = fourth.number_input("Seed", 0, 10**6, last.seed, key="panel seed")
     titles = {"include": "Genes that must be in", "exclude": "Genes that must be out", "candidates": "Choose only from"}
-    include, exclude, candidates = (
-        tuple(split_genes(column.text_area(title, " ".join(getattr(last, name)), height=68, key=f"panel {name}")))
-        for column, (name, title) in zip(st.columns(3), titles.items(), strict=True)
-    )
-    genes = {"include": include, "exclude": exclude, "candidates": candidates}
-    how = size, method, tuple(compare), kind, threshold, repeats
-    return partial(panel.PanelSettings, *how, **genes, stability_selection=by_stability, seed=seed)
+    for column, (name, title) in zip(st.columns(3), titles.items(), strict=True):
+        text = column.text_area(title, " ".join(getattr(last, name)), height=68, key=f"panel {name}")
+        chosen[name] = tuple(split_genes(text))
+    return chosen

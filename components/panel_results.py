@@ -83,8 +83,8 @@ def show_export(design: PanelDesign, size: int) -> None:
         download("Report", f"panel_{size}.html", lambda: plots.panel_report(replace(design, size=size)))
         in_use = st.button("Use on the Predict page")
     if in_use:
-        workspace().model = panel.model
-        st.success(f"The Predict page now offers this {size}-gene panel.")
+        workspace().model, st.session_state["use own model"] = panel.model, True
+        st.success(f"The Predict page now uses this {size}-gene panel.")
     for warning in dict.fromkeys(found.warning for found in regions.values() if found.warning):
         st.warning(literal(warning))
     st.caption(

@@ -90,7 +90,11 @@ def panel(
     regions = {build: library.panel_regions(chosen.model.genes, build) for build in BUILDS}
     build = next((report.build for report in cohort.reports if report.build), BUILDS[0])
     tables = {"panel": chosen.genes, "curve": design.curve, "scores": chosen.scores, "per_class": chosen.per_class}
-    tables |= {"runners_up": design.runners_up, "gene_lists": compared}
+    tables |= {
+        "runners_up": design.runners_up,
+        "gene_lists": compared,
+        "untouched": study.untouched_calls(chosen.model),
+    }
     files: dict[str, str | bytes] = {f"{name}.tsv": to_tsv(x) for name, x in tables.items() if x is not None}
     files |= {f"panel.{name}.bed": found.to_bed() for name, found in regions.items()}
     files |= {"panel.bed": regions[build].to_bed(), "model": chosen.model.to_saved().to_bytes()}
@@ -98,7 +102,7 @@ def panel(
     for name, content in files.items():
         write_file(out / name, content)
 
-    warnings = [thing.warning for thing in (*lists, *regions.values()) if thing.warning]
+    warnings = filter(None, [own.warning for own in lists] + [found.warning for found in regions.values()])
     low, high = chosen.scores[["low", "high"]].iloc[0]
     summary = f"{size} genes: accuracy {chosen.accuracy:.3f} (95% interval {low:.3f} to {high:.3f}) on the untouched."
     for line in (design.description, *design.notes, *warnings, summary, f"Wrote {out}; panel.bed is on {build}."):

@@ -14,9 +14,11 @@ from ..features.copy_number import LOG2_LIMIT, gene_copy_number
 from ..features.counting import codes, in_driver_gene, sample_rows
 from ..features.drivers import has_effect
 from ..features.inputs import available_inputs
+from ..features.mutation_types import substitution_classes
 from ..genome import gene_table
 from ..genome.chromosomes import AUTOSOMES
 from ..progress import Progress, silent
+from .parallel import in_parallel
 
 KINDS = ("mutated", "amplified", "deleted")
 MUTATED, AMPLIFIED, DELETED = range(3)
@@ -72,6 +74,7 @@ class Alterations:
     """Genes by samples. Copy number takes one byte a cell, on a grid that has the threshold as one of its lines."""
 
     mutated: sparse.csr_array
+    substitutions: sparse.csr_array  # counts, with a row for each of each gene's `SUBSTITUTIONS`
     levels: np.ndarray  # a row for each of `level_genes`
     level_genes: np.ndarray  # sorted
     threshold: float
@@ -84,12 +87,15 @@ class Alterations:
         Callers disagree on whether one X chromosome is a loss, so the sex chromosomes' copy number is not read.
         """
         calls = cohort.mutations
-        counted = (codes(calls["gene"]) >= 0) & ~has_effect(calls, "silent", "noncoding")
-        cells = codes(calls["gene"])[counted], sample_rows(cohort, calls)[counted]
-        mutated = sparse.csr_array((np.ones(counted.sum(), bool), cells), (len(gene_table()), len(cohort.samples)))
+        calls = calls[(codes(calls["gene"]) >= 0) & ~has_effect(calls, "silent", "noncoding")]
+        gene, sample, change = codes(calls["gene"]).astype(int), sample_rows(cohort, calls), substitution_classes(calls)
+        count, snv = len(gene_table()), change >= 0
+        mutated = sparse.csr_array((np.ones(len(gene), bool), (gene, sample)), (count, len(cohort.samples)))
+        cells = (6 * gene + change)[snv], sample[snv]
+        substitutions = sparse.csr_array((np.ones(snv.sum(), np.float32), cells), (6 * count, len(cohort.samples)))
         genes = np.intersect1d(genes, np.flatnonzero(codes(gene_table()["chrom"]) < AUTOSOMES))
         levels = _levels(cohort, genes, threshold, progress)
-        return cls(mutated, levels, genes, threshold, np.arange(len(cohort.samples)))
+        return cls(mutated, substitutions, levels, genes, threshold, np.arange(len(cohort.samples)))
 
     def take(self, rows: np.ndarray) -> "Alterations":
         """A view of some samples. Nothing large is copied."""
@@ -97,7 +103,7 @@ class Alterations:
 
     def well_measured(self, least_share: float) -> "Alterations":
         """Without the copy number of genes that fewer than this share of the samples have a value for."""
-        kept = np.array([(row[self.rows] != UNMEASURED).mean() >= least_share for row in self.levels], bool)
+        kept = (~self.unmeasured()).mean(axis=1) >= least_share
         return replace(self, levels=self.levels[kept], level_genes=self.level_genes[kept])
 
     def altered(self, genes: np.ndarray, inputs: str) -> np.ndarray:
@@ -107,11 +113,15 @@ class Alterations:
 
     def unmeasured(self) -> np.ndarray:
         """`level_genes` by samples: true where there is no copy number."""
-        return self.levels[:, self.rows] == UNMEASURED
+        return self.levels.take(self.rows, axis=1) == UNMEASURED
 
     def log2(self, genes: np.ndarray) -> np.ndarray:
         """Genes by samples; zero where unmeasured."""
         return self._gene_levels(genes) * np.float32(_step(self.threshold))
+
+    def substitution_counts(self, genes: np.ndarray) -> np.ndarray:
+        """`SUBSTITUTIONS` by samples, summed over these genes."""
+        return np.array([self.substitutions[6 * genes + change].sum(axis=0)[self.rows] for change in range(6)])
 
     def flags(self, columns: np.ndarray) -> np.ndarray:
         """Columns by samples: true where the gene is mutated, or its log2 ratio is beyond the threshold."""
@@ -155,14 +165,17 @@ def _step(threshold: float) -> float:
 def _levels(cohort: Cohort, genes: np.ndarray, threshold: float, progress: Progress) -> np.ndarray:
     levels = np.full((len(genes), len(cohort.samples)), UNMEASURED, np.int8)
     copies = Cohort(segments=cohort.segments, gene_copy_number=cohort.gene_copy_number)
-    batch = CELLS_AT_ONCE // max(len(genes), 1)
-    for first in range(0, len(copies.samples) if len(genes) else 0, batch):
-        progress(first / len(copies.samples), "Reading each gene's copy number")
-        ratios = gene_copy_number(copies.subset(copies.samples[first : first + batch]), gene_table().index[genes])
+    samples, batch = copies.samples, CELLS_AT_ONCE // max(len(genes), 1)
+
+    def read(first: int) -> np.ndarray:
+        ratios = gene_copy_number(copies.subset(samples[first : first + batch]), gene_table().index[genes])
         steps = ratios.to_numpy().clip(-LOG2_LIMIT, LOG2_LIMIT) / np.float32(_step(threshold))
         # Rounding away from zero keeps "beyond the threshold" exact; the slack absorbs float32's error at a line.
         steps = np.copysign(np.ceil(np.abs(steps) - np.float32(1e-3)), steps)
-        levels[:, cohort.samples.get_indexer(ratios.index)] = (
-            np.where(np.isnan(steps), UNMEASURED, steps).astype("i1").T
-        )
+        return np.where(np.isnan(steps), UNMEASURED, steps).astype(np.int8).T
+
+    if len(samples) and len(genes):
+        firsts = range(0, len(samples), batch)
+        for first, block in zip(firsts, in_parallel(read, firsts, progress, "Reading copy number"), strict=True):
+            levels[:, cohort.samples.get_indexer(samples[first : first + batch])] = block
     return levels

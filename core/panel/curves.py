@@ -1,24 +1,22 @@
 """Accuracy against size, over repeated splits of the development patients."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
 from scipy import stats
-from threadpoolctl import threadpool_limits
 
 from ..progress import Progress
 from .alterations import first_genes, genes_of
 from .features import PanelFeatures
 from .methods import METHODS
+from .parallel import in_parallel
 from .study import Study
 
 RANDOM = "random"
 SETS = ("best", "second best", "third best")
 RUNNER_UP_SIZES = (5, 10, 25, 50, 100)
-MOST_THREADS = 4
 
 
 class Trial(NamedTuple):
@@ -33,16 +31,6 @@ class Curves(NamedTuple):
     curve: pd.DataFrame
     runners_up: pd.DataFrame
     rankings: list[np.ndarray]  # the main method's, one for each repeat
-
-
-def in_parallel(work: Callable[[Any], Any], items: Sequence[Any], progress: Progress, doing: str) -> Iterator[Any]:
-    """Each item's result, in order. Threads share the matrices, and one BLAS thread each keeps results repeatable."""
-    progress(0, doing)
-    with threadpool_limits(1):
-        pool = Parallel(min(MOST_THREADS, cpu_count()), prefer="threads", return_as="generator")
-        for done, result in enumerate(pool(delayed(work)(item) for item in items), 1):
-            progress(done / len(items), f"{doing}: {done} of {len(items)}")
-            yield result
 
 
 def trace_curves(study: Study, sizes: Sequence[int], progress: Progress) -> Curves:

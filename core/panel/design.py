@@ -11,12 +11,14 @@ from ..errors import InputError
 from ..evaluation.metrics import class_metrics, overall_metrics
 from ..genome import gene_table
 from ..models.profiles import Profiles
+from ..models.training_rows import class_indicators
 from ..progress import Progress, silent, stage
 from .alterations import INPUT_NAMES, KINDS, columns_of, first_genes, genes_of
 from .classifier import Classifier, fit_classifier
-from .curves import in_parallel, trace_curves
+from .curves import trace_curves
 from .methods import METHODS
 from .model import PanelModel
+from .parallel import in_parallel
 from .results import Panel, PanelDesign
 from .settings import METHOD_NAMES, SIZES
 from .stability import most_stable, stability
@@ -58,7 +60,7 @@ def picker(study: Study, depth: int, rankings: Sequence[np.ndarray] = ()) -> Cal
     if not (by_stability and rankings):
         parts = [study.split(r)[0] for r in range(settings.repeats)] if by_stability else [study.development]
         tasks = [study.task(rows, study.inputs, depth) for rows in parts]
-        rankings = list(in_parallel(METHODS[settings.method].rank, tasks, silent, "Ranking genes"))
+        rankings = in_parallel(METHODS[settings.method].rank, tasks, silent, "Ranking genes")
     return lambda size: most_stable(rankings, size) if by_stability else first_genes(rankings[0], size)
 
 
@@ -97,12 +99,14 @@ def _finish(study: Study, rankings: Sequence[np.ndarray], profiles: Profiles, co
 def _gene_table(
     study: Study, genes: np.ndarray, classifier: Classifier, rankings: Sequence[np.ndarray]
 ) -> pd.DataFrame:
-    """A row a gene. Its alterations are listed by their influence, and the first one's favoured class is named."""
+    """A row a gene. Its alterations are listed by the most that each speaks for a class, and that class is named."""
     columns = classifier.features.columns
-    weights = classifier.linear.weights[: len(columns)]
-    spread = classifier.features.matrix(study.data.take(study.development))[:, : len(columns)].std(axis=0)
-    order = np.argsort(-spread * weights.std(axis=1), kind="stable")
-    order = order[spread[order] > 0]
+    values = classifier.features.matrix(study.data.take(study.development)) - classifier.means
+    members = class_indicators(study.truth[study.development], len(study.classes))
+    excess = (values.T @ members / np.maximum(members.sum(axis=0), 1))[: len(columns)]
+    support = np.maximum(excess, 0) * classifier.linear.weights[: len(columns)]
+    order = np.argsort(-support.max(axis=1), kind="stable")
+    order = order[excess[order].any(axis=1)]
     own = [order[columns[order] // 3 == gene] for gene in genes]
     facts = gene_table().iloc[genes]
     return pd.DataFrame(
@@ -110,7 +114,7 @@ def _gene_table(
             "gene": facts.index,
             "alteration": [",".join(KINDS[kind] for kind in columns[used] % 3) or "none" for used in own],
             **stability(genes, rankings),
-            "points_to": [study.classes[weights[used[0]].argmax()] if len(used) else "" for used in own],
+            "points_to": [study.classes[support[used[0]].argmax()] if len(used) else "" for used in own],
             "chrom": facts["chrom"].astype(str).to_numpy(),
             "driver": facts["driver"].to_numpy(),
             "coding_bases": facts["coding_length"].to_numpy(),

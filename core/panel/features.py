@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..genome import gene_table
+from ..genome import SUBSTITUTIONS, gene_table
 from .alterations import AMPLIFIED, KINDS, MUTATED, Alterations, copy_number_genes
 
 QUIET_AMPLITUDE = 0.1
@@ -24,7 +24,7 @@ def graded_values(data: Alterations, columns: np.ndarray, scale: np.ndarray | fl
 
 @dataclass(frozen=True)
 class PanelFeatures:
-    """The paper's flags or, if `graded`, graded copy number with three summaries of the whole panel."""
+    """The paper's flags or, if `graded`, graded copy number with summaries of the whole panel."""
 
     columns: np.ndarray
     graded: bool
@@ -36,7 +36,7 @@ class PanelFeatures:
         parts = zip(symbols, absent.tolist(), self.columns % 3, strict=True)
         names = [f"{symbol} {'not ' * is_absent}{KINDS[kind]}" for symbol, is_absent, kind in parts]
         summaries = ["mutated genes on the panel", "copy-number amplitude", "log copy-number amplitude"]
-        return names + summaries * self.graded
+        return names + (summaries + [f"{change} changes on the panel" for change in SUBSTITUTIONS]) * self.graded
 
     def matrix(self, data: Alterations) -> np.ndarray:
         """Samples by features."""
@@ -48,4 +48,5 @@ class PanelFeatures:
         scale = (TYPICAL_AMPLITUDE + QUIET_AMPLITUDE) / (amplitude + QUIET_AMPLITUDE)
         values = graded_values(data, self.columns, scale)
         burden = np.log1p(values[self.columns % 3 == MUTATED].sum(axis=0))
-        return np.vstack([values, burden, 3 * np.sqrt(amplitude), np.log(amplitude + 0.03)]).T
+        changes = np.log1p(data.substitution_counts(self.columns[self.columns % 3 == MUTATED] // 3))
+        return np.vstack([values, burden, 3 * np.sqrt(amplitude), np.log(amplitude + 0.03), changes]).T

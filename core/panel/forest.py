@@ -61,9 +61,9 @@ def _add_losses(
         return node
 
     share_set = np.zeros(len(tested))
-    for node in np.flatnonzero(tested >= 0):
+    for fork in np.flatnonzero(tested >= 0):
         for sample in out_of_bag:
-            share_set[node] += flags[tested[node], sample] / len(out_of_bag)
+            share_set[fork] += flags[tested[fork], sample] / len(out_of_bag)
     for sample in out_of_bag:
         right = int(calls[leaf(0, sample)] == truth[sample])
         node = 0

@@ -11,8 +11,8 @@ from ..io.gene_list import GeneList
 from ..progress import Progress, silent, stage
 from .alterations import columns_of, genes_of
 from .classifier import fit_classifier
-from .curves import in_parallel
 from .design import picker
+from .parallel import in_parallel
 from .settings import MOST_GENES
 from .study import Study
 

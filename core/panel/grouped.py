@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..jit import jit
+from ..models.training_rows import class_indicators
 from .alterations import COPY_NUMBER, INPUT_KINDS, MUTATIONS, UNMEASURED, columns_of
 from .features import graded_values
 from .settings import MOST_GENES
@@ -21,7 +22,7 @@ def rank_grouped(task: Task) -> np.ndarray:
         return genes
     values = graded_values(task.data, columns_of(genes, task.inputs))
     values -= values.mean(axis=1, keepdims=True)
-    members = np.eye(task.classes, dtype=np.float32)[task.truth]
+    members = class_indicators(task.truth, task.classes)
     targets = members / np.maximum(members.sum(axis=0), 1) ** CLASS_BALANCE
     width = len(INPUT_KINDS[task.inputs])
     order = forward_selection(values, targets, width, min(task.depth, len(genes)), len(task.required))
@@ -62,12 +63,13 @@ def _candidates(task: Task) -> np.ndarray:
     data, found = task.data, []
     sizes = np.maximum(np.bincount(task.truth, minlength=task.classes), 1)
     if task.inputs != COPY_NUMBER:
-        sums = data.mutated[task.genes][:, data.rows] @ np.eye(task.classes)[task.truth]
+        sums = data.mutated[task.genes][:, data.rows] @ class_indicators(task.truth, task.classes)
         scores = _association(sums, sums.sum(axis=1), sizes)
         best = np.argsort(-scores, kind="stable")[: MOST_GENES if task.inputs == MUTATIONS else MUTATED_CANDIDATES]
         found.append(task.genes[best[scores[best] > 0]])
     if task.inputs != MUTATIONS:
-        scores = _association(*_level_sums(data.levels, data.rows, task.truth, task.classes), sizes)
+        sums, squares = _level_sums(data.levels, data.rows, task.truth, task.classes)
+        scores = _association(sums, squares, sizes)
         usable = np.flatnonzero(np.isin(data.level_genes, task.genes) & (scores > 0))
         stretches = np.array_split(usable, min(MOST_GENES, len(usable))) if len(usable) else []
         found.append(data.level_genes[[stretch[scores[stretch].argmax()] for stretch in stretches]])
@@ -88,7 +90,7 @@ def _level_sums(levels: np.ndarray, rows: np.ndarray, truth: np.ndarray, classes
     for gene in range(len(levels)):
         total = 0
         for sample in range(len(rows)):
-            level = np.int64(levels[gene, rows[sample]])
+            level = levels[gene, rows[sample]]
             level = 0 if level == UNMEASURED else min(max(level, -SCREENING_LEVEL_CAP), SCREENING_LEVEL_CAP)
             sums[gene, truth[sample]] += level
             total += level * level

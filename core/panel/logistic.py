@@ -7,7 +7,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 
 PENALTY = 3.0  # scikit-learn's 1 / C
-ITERATIONS = 30
+ITERATIONS = 22
 
 
 class Linear(NamedTuple):

@@ -59,13 +59,13 @@ class PanelModel:
             view = data.take(rows)
             probabilities[rows] = softmax(classifier.linear.scores(classifier.features.matrix(view)).astype(float))
             doubt = other_assay * (inputs != COPY_NUMBER)
-            quiet = ~view.flags(classifier.features.columns).any(axis=0)
+            quiet = view.flags(classifier.features.columns).sum(axis=0) == 0
             confident[rows] = (probabilities[rows].max(axis=1) >= classifier.confident_above) & ~quiet & (not doubt)
-            for row, is_quiet, gaps in zip(rows, quiet, view.unmeasured().T, strict=True):
+            for place, (row, gaps) in enumerate(zip(rows, view.unmeasured().T, strict=True)):
                 missing = listed(gene_table().index[data.level_genes[gaps]]) if inputs != MUTATIONS else ""
                 remarks = [
                     f"Scored on {INPUT_NAMES[inputs]} alone." * (inputs != next(iter(self.classifiers))),
-                    "No gene on the panel is altered." * bool(is_quiet),
+                    "No gene on the panel is altered." * bool(quiet[place]),
                     f"No copy number for {missing}; taken as unchanged." * bool(missing),
                     doubt,
                 ]

@@ -51,7 +51,8 @@ class PanelDesign:
 
     def to_bytes(self) -> bytes:
         """The whole design, for the cache and the shipped reference."""
-        arrays, panels = {}, {}
+        arrays: dict[str, Any] = {}
+        panels = {}
         for size, panel in self.panels.items():
             model = panel.model.to_saved()
             # Every size has the same profiles.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..evaluation.labels import LEAST_CLASS_SIZE
 from .alterations import INPUT_KINDS, INPUT_NAMES
 
 GROUPED = "grouped"
@@ -32,6 +33,7 @@ class PanelSettings:
     exclude: tuple[str, ...] = ()
     candidates: tuple[str, ...] = ()  # if given, choose only among these
     stability_selection: bool | None = None  # by default, for the paper's methods and not for `GROUPED`
+    least_class_size: int = LEAST_CLASS_SIZE  # rarer classes are left out
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -7,10 +7,12 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError
-from ..evaluation.labels import LEAST_CLASS_SIZE, Labelled, with_labels
-from ..genome import gene_table
+from ..evaluation.labels import Labelled, with_labels
+from ..features.counting import codes
+from ..genome import coding_exons, gene_table
 from ..io.columns import listed
 from ..io.gene_list import GeneList
+from ..models.interface import TissueModel
 from ..models.training_rows import patient_folds
 from ..progress import Progress, silent
 from .alterations import BOTH, COPY_NUMBER, INPUT_NAMES, MUTATIONS, Alterations, looks_targeted, usable_inputs
@@ -57,6 +59,13 @@ class Study:
         train, test = _split(self.truth[rows], self.patients[rows], 5, self.settings.seed + 1 + repeat)
         return rows[train], rows[test]
 
+    def untouched_calls(self, model: TissueModel) -> pd.DataFrame:
+        """Each untouched sample with its label and a model's call, from which the final score can be checked."""
+        labels = self.labelled.labels.iloc[self.untouched]
+        probabilities = model.score(self.labelled.cohort.subset(labels.index)).probabilities.dropna()
+        calls = {"label": labels, "prediction": probabilities.idxmax(axis=1), "probability": probabilities.max(axis=1)}
+        return pd.DataFrame(calls).rename_axis("sample").reset_index()
+
     def task(self, rows: np.ndarray, inputs: str, depth: int) -> Task:
         """The selection problem on some rows."""
         data, truth = self.data.take(rows), self.truth[rows]
@@ -73,7 +82,7 @@ def prepare_study(
     usable = usable_inputs(labelled.cohort)
     inputs, notes = _choose_inputs(usable, settings.inputs)
     labelled = labelled.keep(usable[inputs], f"lacks {INPUT_NAMES[inputs].replace('+', 'or')}")
-    labelled = labelled.without_rare_classes(LEAST_CLASS_SIZE)
+    labelled = labelled.without_rare_classes(settings.least_class_size)
     cohort, wanted = labelled.cohort, np.arange(0 if inputs == MUTATIONS else len(gene_table()))
     data = Alterations.of(cohort, wanted, settings.threshold, progress).well_measured(LEAST_SHARE_MEASURED)
     if inputs != COPY_NUMBER and looks_targeted(cohort):
@@ -107,7 +116,7 @@ def prepare_study(
 
 def _split(truth: np.ndarray, patients: np.ndarray, parts: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """All but one of some parts, and that one. Classes are spread evenly, and a patient is never divided."""
-    held_out = patient_folds(truth, np.unique(patients, return_inverse=True)[1], parts, seed) == 0
+    held_out = patient_folds(truth, patients, parts, seed) == 0
     return np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
 
@@ -124,7 +133,9 @@ def _allowed_genes(settings: PanelSettings) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"{listed(gene_table().index[both])} cannot be both included and excluded. Choose one.")
     if len(include) > settings.size:
         raise InputError(f"{len(include)} genes must be included, but the size is {settings.size}. Raise the size.")
-    return np.setdiff1d(candidates if len(candidates) else np.arange(len(gene_table())), exclude), include
+    # A gene whose exons all count as another's, as a read-through's do, has nothing of its own to capture.
+    capturable = np.unique(codes(coding_exons()["gene"])).astype(int)
+    return np.setdiff1d(np.intersect1d(candidates, capturable) if len(candidates) else capturable, exclude), include
 
 
 def _gene_numbers(name: str, names: tuple[str, ...]) -> np.ndarray:

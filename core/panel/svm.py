@@ -1,7 +1,7 @@
 """One-against-the-rest linear SVMs, and recursive feature elimination with them (SVM-RFE).
 
-The problem is LIBLINEAR's (squared hinge loss, penalised intercept) and so is the method, dual coordinate descent
-(Hsieh 2008). Here one pass over the samples serves every class, and each round of elimination starts from the last.
+The problem is LIBLINEAR's (squared hinge loss, penalised intercept) and so is the method, dual coordinate descent.
+Here one pass over the samples serves every class, and each round of elimination starts from the last.
 """
 
 from collections.abc import Sequence
@@ -14,9 +14,10 @@ from .logistic import Linear
 
 ELIMINATION_C = 0.02
 CLASSIFIER_C = 0.1
-TOLERANCE = 0.05
+TOLERANCE = 0.005
+COARSE_TOLERANCE = 0.05
 MOST_PASSES = 50
-COARSE_ABOVE = 2000
+COARSE_ABOVE = 2000  # flags
 
 
 def elimination_cost(flags_per_sample: float) -> float:
@@ -59,10 +60,11 @@ def _solve(by_sample: sparse.csr_array, truth: np.ndarray, duals: np.ndarray, co
     """Update `duals` in place, until the projected gradient is small."""
     signs = np.where(truth[:, None] == np.arange(duals.shape[1]), np.float32(1), np.float32(-1))
     model = Linear(np.ascontiguousarray(by_sample.T @ (duals * signs)), (duals * signs).sum(axis=0))
+    tolerance = COARSE_TOLERANCE if by_sample.shape[1] > COARSE_ABOVE else TOLERANCE
     random = np.random.default_rng(seed)
     for _ in range(MOST_PASSES):
         order = random.permutation(len(truth))
-        if _descend(by_sample.indptr, by_sample.indices, order, signs, duals, *model, 0.5 / cost) < TOLERANCE:
+        if _descend(by_sample.indptr, by_sample.indices, order, signs, duals, *model, 0.5 / cost) < tolerance:
             break
     return model
 

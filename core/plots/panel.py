@@ -19,8 +19,8 @@ CURVE_HELP = (
 RUNNERS_UP_HELP = "The second best set is the next genes in the ranking, and the third best the ones after those."
 GENES_HELP = (
     "Stability is the share of repeats that chose the gene. Neighbours share their copy number and stand in for one "
-    "another, so region stability also counts a gene within 5 Mb. A gene's alterations are listed by influence, and "
-    "it points to the class that the first one favours."
+    "another, so region stability also counts a gene within 5 Mb. A gene's alterations are listed strongest first, "
+    "and it points to the class that the strongest speaks for most."
 )
 PER_CLASS_HELP = "Precision is the share of a class's calls that are right; recall, the share of its tumours found."
 _INPUT_COLOURS = dict(zip(INPUT_NAMES, PALETTE, strict=False))
