@@ -94,8 +94,12 @@ def timings() -> Iterator[Timing]:
         exome, genome = write_vcf(folder / "exome.vcf", 300), write_vcf(folder / "genome.vcf", 250_000)
         packed = folder / "genome.vcf.gz"
         subprocess.run(["bcftools", "view", "-Oz", "-o", packed, genome], check=True)
-        for name, path in (("300", exome), ("250,000", genome), ("250,000 bgzipped", packed)):
-            yield _library(f"a VCF of {name} calls", path, "bcftools view", partial(_bcftools, path))
+        bare = folder / "bare.vcf"
+        subprocess.run(["bcftools", "view", "--drop-genotypes", "-o", folder / "sites.vcf", genome], check=True)
+        subprocess.run(["bcftools", "annotate", "--remove", "INFO", "-o", bare, folder / "sites.vcf"], check=True)
+        vcfs = {"300 calls": exome, "250,000 calls": genome, "250,000 calls, bgzipped": packed}
+        for name, path in (vcfs | {"250,000 bare sites, without INFO or samples": bare}).items():
+            yield _library(f"a VCF of {name}", path, "bcftools view", partial(_bcftools, path))
         for megabytes in (20, 200):
             maf = write_maf(folder / "wide.maf", megabytes * 10**6)
             yield _library(f"a {megabytes} MB, 100-column MAF", maf, "pandas.read_csv", partial(_pandas, maf), 1)

@@ -116,7 +116,7 @@ def show_reports(cohort: Cohort, key: str = "reading") -> None:
         show_table(pd.DataFrame(files, columns=headings), f"{key}_files")
         for note in cohort.notes:
             st.markdown(literal(note))
-        show_table(_details(cohort), f"{key}_details", column_config={"Detail": {"width": "large"}})
+        show_table(_details(cohort), f"{key}_details", row_height=56)
 
 
 def _details(cohort: Cohort) -> pd.DataFrame:

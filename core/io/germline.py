@@ -54,9 +54,9 @@ def _is_reversible(calls: pd.DataFrame, samples: int) -> np.ndarray:
     transitions = share[:, c, t] + share[:, t, c]
     return (
         (total >= _FEWEST_FOR_SPECTRUM)
-        & (np.abs(transitions - 0.7) < 0.08)
+        & (np.abs(transitions - 0.71) < 0.09)
         & (np.abs(share[:, c, t] - share[:, t, c]) < 0.12 * transitions)
-        & (np.abs(share[:, c, a] - share[:, t, g]) < 0.025)
+        & (np.abs(share[:, c, a] - share[:, t, g]) < 0.04)
         & (share[:, c, g] > share[:, t, a])
     )
 

@@ -128,6 +128,9 @@ def _samples(rows: pd.DataFrame, table: Table, part: Part, sequenced: Sequence[s
     samples = part.name_samples(rows.get("sample"), len(rows))
     if part.named_by_file:
         suspects = [name for name in table.names if re.search("sample|patient|case|donor", key(name))]
+        first = table.first_cells(0)
+        has_role = any(0 in table.columns.candidates(role) for role in (*REQUIRED, *_OPTIONAL, "gene", "type", "id"))
+        suspects += table.names[:1] if not has_role and len(set(first)) < len(first) else ()
         if suspects and "sample" not in rows:
             part.warnings.append(f"All rows were read as one tumour. If {suspects[0]} names the samples, map it.")
         return samples

@@ -72,6 +72,7 @@ def test_unknown_columns_can_be_mapped():
     with pytest.raises(InputError, match=r"odd\.csv has no column .*tumour allele.*becomes"):
         load(file)
     assert set(calls(load(file, columns={"alt": "becomes", "sample": "who"}), "sample", "alt")) == {("S", "T")}
+    assert "read as one tumour. If who names" in warnings(load(file, columns={"alt": "becomes"}))
     with pytest.raises(InputError, match="No table has a column 'nope'"):
         load(file, columns={"alt": "nope"})
 
