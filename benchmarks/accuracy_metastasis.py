@@ -13,7 +13,9 @@ from core import metastasis
 from core.cohort import Cohort
 from core.io import load_cohort, read_table
 from core.metastasis import METHODS, PLUS, SCENARIOS, Design, make_estimator, score_potential
+from core.metastasis.fitting import type_codes
 from core.metastasis.ranks import TypeRanks
+from core.metastasis.study import prepare
 
 M1 = Design("m_stage", ("M1",))
 
@@ -74,14 +76,26 @@ def expression() -> None:
 
 
 def why_plus_fails() -> None:
-    """PLUS on TCGA expression with its anchor raised, and on noise."""
+    """PLUS on TCGA expression, in-sample as its authors score it: four seeds for each input and anchor."""
     cohort = load_cohort(data_folder() / "tcga_expression")
-    designs = (replace(M1, method="plus", settings={"anchor_quantile": quantile}) for quantile in (0.5, 0.9))
-    show(pd.concat(judge(cohort, design, "PFI_days", "PFI") for design in designs))
-    positive = cohort.column("m_stage") == "M1"
-    fits = [PLUS(random_state=seed).fit(cohort.expression, positive) for seed in range(4)]
-    agreement = np.corrcoef([fit.decision_function(cohort.expression) for fit in fits])[np.triu_indices(4, 1)]
-    print(f"Correlation between seeds: {agreement.min():.2f} to {agreement.max():.2f}")
+    study, follow_up = prepare(cohort, M1), metastasis.read_follow_up(cohort, "PFI_days", "PFI")
+    people, z_scores = study.people, cohort.expression.loc[study.people.index].to_numpy()
+    ranks = TypeRanks.fit_transform(z_scores, type_codes(people), np.ones(len(people), bool))[1]
+    rows = []
+    for (name, x), anchor in product({"z-scores": z_scores, "ranks": ranks}.items(), (0.1, 0.9)):
+        fits = [PLUS(anchor_quantile=anchor, min_rounds=1, random_state=s).fit(x, people["positive"]) for s in range(4)]
+        scores = [fit.decision_function(x) for fit in fits]
+        tests = [metastasis.assess_survival(people.assign(potential=score), follow_up) for score in scores]
+        rows.append(
+            {
+                "input": name,
+                "anchor": anchor,
+                "relabelled": np.mean([fit.prevalence_ for fit in fits]),
+                "correlation_between_seeds": np.corrcoef(scores)[np.triu_indices(4, 1)].mean(),
+                "concordance": " ".join(f"{test.overall['concordance']:.3f}" for test in tests),
+            }
+        )
+    show(pd.DataFrame(rows))
     noise = np.random.default_rng(0).normal(size=(1000, 100))
     print(f"Relabelled on pure noise: {PLUS().fit(noise, np.arange(1000) < 50).prevalence_:.0%}")
 

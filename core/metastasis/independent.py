@@ -1,6 +1,5 @@
 """The PLUS paper's check on an independent matrix, such as single cells: do the selected genes part its classes?"""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from ..cohort import Cohort
 from ..errors import InputError
+from ..evaluation.maps import run_umap
 from ..progress import Progress, silent
 from .clinical import as_text, examples
 from .enrichment import feature_genes
@@ -88,11 +88,6 @@ def _components(x: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _umap(components: np.ndarray, seed: int) -> np.ndarray:
-    """Two rows of coordinates. Exact neighbours spare UMAP from compiling its own search."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        from umap import UMAP
-
-        distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(components).kneighbors(components)
-        layout = UMAP(NEIGHBOURS, precomputed_knn=(neighbours, distances), random_state=seed, n_epochs=200)
-        return layout.fit_transform(components).T
+    """Two rows of coordinates."""
+    distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(components).kneighbors(components)
+    return run_umap(components, neighbours, distances, seed).T

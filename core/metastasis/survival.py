@@ -66,8 +66,6 @@ class Survival:
 
 def assess_survival(scores: pd.DataFrame, follow_up: FollowUp) -> Survival:
     """Cox models and concordance for `Potential.scores`. Each patient counts once, by their first usable sample."""
-    from statsmodels.stats.multitest import multipletests
-
     reasons = scores["set_aside"].fillna(follow_up.unusable)
     usable = scores[reasons.isna()]
     repeated = usable["patient"].duplicated()
@@ -81,9 +79,7 @@ def assess_survival(scores: pd.DataFrame, follow_up: FollowUp) -> Survival:
         )
     strata = {name: _stratum(rows) for name, rows in patients.groupby("group")}
     table = pd.DataFrame([{"group": name, **_figures([stratum])} for name, stratum in strata.items()])
-    table.insert(table.columns.get_loc("p") + 1, "p_holm", np.nan)
-    if (tested := table["p"].notna()).any():
-        table.loc[tested, "p_holm"] = multipletests(table.loc[tested, "p"], method="holm")[1]
+    table.insert(table.columns.get_loc("p") + 1, "p_holm", _holm(table["p"]))
     overall = _figures(list(strata.values()))
     return Survival(patients, table, overall, left_out, follow_up.time_column, follow_up.event_column)
 
@@ -116,6 +112,11 @@ def log_rank(arms: Mapping[str, pd.DataFrame]) -> float:
     low, high = (stats.CensoredData.right_censored(arm["time"], ~arm["event"]) for arm in arms.values())
     with np.errstate(divide="ignore", invalid="ignore"):
         return float(stats.logrank(low, high).pvalue)
+
+
+def _holm(p: pd.Series) -> pd.Series:
+    ordered = p.dropna().sort_values()
+    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1)
 
 
 def _stratum(rows: pd.DataFrame) -> Stratum:

@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import survdiff
+from statsmodels.stats.multitest import multipletests
 
 from core.errors import InputError
 from core.metastasis import assess_survival, find_follow_up, kaplan_meier, read_follow_up, score_potential
@@ -41,8 +42,7 @@ def test_cox_models_agree_with_statsmodels(survival):
     for group, row in survival.table.set_index("group").iterrows():
         assert row[figures].tolist() == reference(patients[patients["group"] == group])
     assert [survival.overall[name] for name in figures] == reference(patients, strata=patients["group"].to_numpy())
-    ordered = survival.table.sort_values("p")
-    assert ordered["p_holm"].tolist() == pytest.approx((ordered["p"] * [4, 3, 2, 1]).cummax().tolist())
+    assert survival.table["p_holm"].tolist() == pytest.approx(multipletests(survival.table["p"], method="holm")[1])
 
 
 def test_curves_and_bands_agree_with_scipy(survival):
