@@ -140,13 +140,13 @@ def sites(sample: pd.Series, chrom: pd.Series, pos: pd.Series) -> np.ndarray:
 def _in_order_once(calls: pd.DataFrame, part: Part) -> pd.DataFrame:
     """Sorted, and without repeats. Of a call's repeats, the one with the most severe class stays."""
     site = sites(calls["sample"], calls["chrom"], calls["pos"])
-    order = np.argsort(site, kind="stable") if np.any(site[1:] < site[:-1]) else np.arange(len(site))
+    order = np.argsort(site) if np.any(site[1:] < site[:-1]) else np.arange(len(site))
     site = site[order]
     same = np.flatnonzero(site[1:] == site[:-1])
     shared = np.union1d(same, same + 1)
     rows = order[shared]
     ref, alt = (calls[name].array.codes[rows] for name in ("ref", "alt"))
-    rank = np.lexsort((-calls["effect"].to_numpy()[rows], alt, ref, site[shared]))
+    rank = np.lexsort((rows, -calls["effect"].to_numpy()[rows], alt, ref, site[shared]))
     order[shared] = rows[rank]
     repeated = np.zeros(len(order), bool)
     repeated[shared[1:]] = ~np.diff([site[shared], ref[rank], alt[rank]]).any(axis=0)
