@@ -12,6 +12,7 @@ from components.page import download, literal, show_figure, show_table
 from components.uploads import local_path, upload
 from core import calling
 from core.calling.example import EXAMPLE_FEATURES, EXAMPLE_PAIR
+from core.io.source import Readable
 from core.plots import calling as plots
 
 _SITES = "calling labelled sites"
@@ -39,10 +40,11 @@ def choose_sites(request: Request) -> tuple[str, calling.TrainingSet]:
             submitted = st.form_submit_button("Use these sites", type="primary")
             if st.form_submit_button("Back to the example sites"):
                 st.session_state[_SITES] = _EXAMPLE
-    if submitted and (tables := [*uploads, *filter(None, [path])]):
+    tables: list[Readable] = [*uploads, path] if path else [*uploads]
+    if submitted and tables:
         pair = None if request.pair == EXAMPLE_PAIR else request.pair
-        options = {"label": label, "somatic": somatic, "case": case, "pair": pair, "genome": genome}
-        st.session_state[_SITES] = uuid4().hex, partial(calling.load_training, tables, **options)
+        load = partial(calling.load_training, tables, label=label, somatic=somatic, case=case, pair=pair, genome=genome)
+        st.session_state[_SITES] = uuid4().hex, load
     elif submitted:
         st.error("Upload a table, or give its path.")
     key, load = st.session_state.get(_SITES, _EXAMPLE)

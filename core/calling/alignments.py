@@ -42,8 +42,10 @@ class Pair:
         pysam.set_verbosity(0)  # htslib's own messages would repeat ours
         with ExitStack() as stack:
             genome = stack.enter_context(_open_genome(Path(self.genome)))
-            files = (Alignments(Path(path), Path(self.genome), genome, stack) for path in (self.tumour, self.normal))
-            pair = OpenPair(*files, genome, Path(self.genome).name)
+            tumour, normal = (
+                Alignments(Path(path), Path(self.genome), genome, stack) for path in (self.tumour, self.normal)
+            )
+            pair = OpenPair(tumour, normal, genome, Path(self.genome).name)
             if Path(self.tumour).samefile(self.normal):
                 raise InputError(f"{pair.tumour.name} is both the tumour and the normal. Give two different files.")
             yield pair
@@ -200,7 +202,7 @@ class OpenPair:
 
     def reference(self, contig: str, start: int, end: int) -> Reference:
         """The genome from MARGIN before `start` to MARGIN after `end`."""
-        own = spelt_as_in(self.genome, contig)
+        own = spelt_as_in(self.genome.references, contig)
         if own is None:
             raise self.tumour.wrong_genome(f"it has no contig {contig}")
         origin = max(start - MARGIN, 0)

@@ -66,7 +66,7 @@ class SimulatedPair:
 
 
 def _write_bgzf(path: Path, header: bytes, body: bytes | memoryview, compression: int) -> None:
-    with pysam.BGZFile(str(path), f"wb{compression}", None) as file:
+    with pysam.BGZFile(str(path), f"wb{compression}", None) as file:  # type: ignore[arg-type]
         file.write(header)
         for start in range(0, len(body), 2**24):
             file.write(bytes(body[start : start + 2**24]))

@@ -106,7 +106,7 @@ def region_windows(regions: pd.DataFrame | None, contigs: Mapping[str, int]) -> 
     """Windows over the regions, merged where they overlap, or over every contig."""
     if regions is None:
         regions = pd.DataFrame({"chrom": list(contigs), "start": 0, "end": list(contigs.values())})
-    windows = []
+    windows: list[Window] = []
     for contig, rows in _by_contig(regions, contigs):
         starts, reach = rows["start"].to_numpy(), rows["end"].cummax().to_numpy().clip(max=contigs[contig])
         first = np.flatnonzero(np.r_[True, starts[1:] > reach[:-1]])
@@ -125,7 +125,8 @@ def site_windows(
     snvs = pd.DataFrame(
         {"chrom": sites["chrom"], "start": sites["pos"] - 1, "ref": alleles[:, 0], "alt": alleles[:, 1]}
     )
-    windows, skipped = [], Counter({"not a single-base substitution": int((~is_snv).sum())})
+    windows: list[Window] = []
+    skipped = Counter({"not a single-base substitution": int((~is_snv).sum())})
     allowed = None if regions is None else region_windows(regions, contigs)
     for contig, rows in _by_contig(snvs[is_snv], contigs):
         distinct = rows.drop_duplicates(["start", "ref", "alt"])

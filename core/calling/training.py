@@ -21,7 +21,7 @@ MIN_PER_CLASS = 10
 _SOMATIC = {"somatic", "1", "1.0", "true", "yes"}
 _NOT_SOMATIC = {"germline", "wildtype", "wild-type", "artefact", "artifact", "non-somatic", "0", "0.0", "false", "no"}
 _SITE = ["chrom", "pos", "ref", "alt"]
-_NOT_FEATURES = {*_SITE, "chr", "chromosome", "position", "start", "end", "stop", "id", "probability"}
+_NOT_FEATURES = {*_SITE, "chr", "chromosome", "position", "start", "end", "stop", "id", "case", "probability"}
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def load_training(
         if set(FEATURES).isdisjoint(table.columns) and (names_reads or (pair and _only_sites(table))):
             report = stage(progress, number / len(sources), (number + 1) / len(sources))
             sites = as_sites(table, name)
-            groups = _named_pairs(sites, Path(str(source)), genome) if names_reads else [(pair, sites)]
+            groups = _named_pairs(sites, Path(str(source)), genome) if names_reads or not pair else [(pair, sites)]
             table = _with_features(groups, report)
             dropped["not a single-base substitution"] += len(sites) - len(table)
         elif set(FEATURES).isdisjoint(table.columns) and _only_sites(table):

@@ -1,6 +1,6 @@
 import pytest
 
-from core.calling.example import EXAMPLE_FEATURES, EXAMPLE_PAIR
+from core.calling.example import EXAMPLE_FEATURES, EXAMPLE_PAIR, EXAMPLE_SITES
 
 
 @pytest.fixture
@@ -64,6 +64,16 @@ def test_feature_selection_waits_for_a_click(page):
     assert not page.run().dataframe
     page.session_state["calling tab"] = "Select features"
     assert len(click(page, "Select features").dataframe[1].value) == 20
+
+
+def test_validated_sites_of_the_reads_that_were_called(page, tmp_path):
+    for file in EXAMPLE_PAIR.tumour.parent.glob("simulated_tumour.*"):
+        (tmp_path / file.name).write_bytes(file.read_bytes())
+    fill_paths(page, tumour=tmp_path / EXAMPLE_PAIR.tumour.name)
+    click(page, "Call").session_state["calling tab"] = "Select features"
+    page.run().file_uploader(key="calling tables").upload("mine.tsv", EXAMPLE_SITES.read_bytes())
+    page.session_state["calling tab"] = "Select features"
+    assert "mine.tsv: 200 sites of 1 case" in texts(click(page, "Use these sites").caption)
 
 
 def test_artefact_groups(page):
