@@ -6,6 +6,7 @@ from components.page import literal, show_figure, show_table
 from core.models.card import Card
 from core.plots import card as plots
 
+SET_HELP = "A prediction set holds the true type for nine tumours in ten, among the types that the model knows."
 HELP = {
     "Spectrum": "The kinds of single-base change, which record what damaged the DNA. "
     "With sequence context there are 96 kinds (MS96), and without it six.",
@@ -20,7 +21,8 @@ def show_card(card: Card) -> None:
     banner(f"**{literal(plots.verdict(card))}** {literal(card.note)}")
     if card.prediction is None:
         return
-    st.markdown(literal(f"{plots.track_record(card)} Inputs used: {card.inputs_used}."))
+    st.markdown(literal(plots.track_record(card)))
+    st.caption(literal(plots.provenance(card)), help=SET_HELP if card.prediction_set else None)
     left, right = st.columns(2)
     with left:
         st.subheader("Likeliest types", anchor=False, help="Of the tumours given 80%, about 80% are that type.")

@@ -1,6 +1,7 @@
 """The frame of a page, and the one way each to show text, errors, tables and figures."""
 
 import re
+import runpy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,12 +12,20 @@ import streamlit as st
 
 from core.errors import InputError
 from core.output import to_tsv
+from core.paths import PROJECT
+
+ROUTED = "routed by app.py"
 
 
 def setup(title: str, purpose: str) -> None:
     """Start a page with its title and a line on what it is for."""
+    if ROUTED not in st.session_state:
+        # Until app.py has run once, Streamlit serves a link to a page without it, under a menu of file names.
+        runpy.run_path(str(PROJECT / "app.py"))
+        st.stop()
     st.set_page_config(page_title=f"{title} · TumorLens", layout="wide")
-    st.title(title)
+    st.html("<style>.stMainBlockContainer { padding-top: 3rem }</style>")
+    st.title(title, anchor=False)
     st.caption(purpose)
 
 

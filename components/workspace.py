@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.cohort import Cohort
 from core.io import Source
+from core.models.interface import TissueModel
 
 
 @dataclass
@@ -16,6 +17,7 @@ class Workspace:
     cohort_name: str = ""
     label: str | None = None  # the cohort's clinical column of classes
     sample: str | None = None  # the selected sample
+    model: TissueModel | None = None  # trained or opened by the user
 
 
 def workspace() -> Workspace:

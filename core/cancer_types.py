@@ -42,6 +42,13 @@ CANCER_TYPES = {
     "DLBC": CancerType("Diffuse large B-cell lymphoma", "Blood and lymph", "#f4717a"),
     "THYM": CancerType("Thymoma", "Thymus", "#aab0b8"),
     "SARC": CancerType("Soft-tissue sarcoma", "Soft tissue", "#636b76"),
+    # Types that TCGA lacks, which only whole genomes can be given.
+    "OS": CancerType("Osteosarcoma", "Bone", "#8e8672"),
+    "MBL": CancerType("Medulloblastoma", "Brain", "#8856d8"),
+    "PAST": CancerType("Pilocytic astrocytoma", "Brain", "#d3bdf0"),
+    "CLL": CancerType("Chronic lymphocytic leukaemia", "Blood and lymph", "#e8434f"),
+    "MPN": CancerType("Myeloproliferative neoplasm", "Blood and lymph", "#7f1119"),
+    "PANET": CancerType("Pancreatic neuroendocrine tumour", "Liver, bile duct and pancreas", "#c47d52"),
 }
 
 

@@ -17,9 +17,11 @@ import pandas as pd
 
 from core.genome import CHROMOSOMES, chromosome_codes, locus
 from core.genome.genes import FLANK
+from core.output import atomic_path
 from core.paths import RESOURCES
 
 UCSC_NAMES = {"GRCh37": "hg19", "GRCh38": "hg38"}
+AMBIGUOUS_NAMES = {"MLL2": "KMT2D", "MLL4": "KMT2B"}  # each has named both genes; this is the usage in cancer studies
 
 
 def carried(folder: Path, pattern: str) -> Path:
@@ -108,6 +110,7 @@ def gene_arrays(folder: Path) -> dict[str, np.ndarray]:
     sources = [
         drivers[["Symbol", "gene"]],
         exons[["old", "gene"]],
+        pd.DataFrame(list(AMBIGUOUS_NAMES.items())),
         current[["ensembl_gene_id", "symbol"]],
         entrez[["entrez_id", "canonical_symbol"]],
         synonyms[~synonyms["alias"].isin(current["symbol"].str.upper())].drop_duplicates("alias", keep=False),
@@ -154,4 +157,5 @@ if __name__ == "__main__":
         arrays = {"centromeres": centromeres(), **gene_arrays(Path(scratch))}
         for name in UCSC_NAMES:
             arrays |= build_arrays(Path(scratch), name)
-    np.savez_compressed(RESOURCES / "annotation.npz", allow_pickle=False, **arrays)
+    with atomic_path(RESOURCES / "annotation.npz") as path:
+        np.savez_compressed(path, allow_pickle=False, **arrays)

@@ -1,6 +1,7 @@
 """Copy number along the genome and at genes, as log2 ratios."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..genome import CHROMOSOMES, chromosome_lengths, gene_table, locus
 from ..genome.chromosomes import AUTOSOMES, annotation
-from .counting import codes, feature_table, sample_rows
+from .counting import codes, feature_table, sample_rows, tally
 from .drivers import driver_genes
 from .regional_density import WINDOW, window_of, windows
 
@@ -16,6 +17,8 @@ BIN = 5 * WINDOW
 LOG2_LIMIT = 2.0  # homozygous deletions read from -2 to -30 by platform
 QUIET_AMPLITUDE = 0.1
 CELLS_AT_ONCE = 2_000_000
+LENGTH_BANDS = (1e4, 1e5, 1e6, 3e6, 1e7, 4e7)
+LOG2_BANDS = (-1, -0.4, -0.1, 0.1, 0.4, 1)
 ACROCENTRIC = ("13", "14", "15", "21", "22")
 
 
@@ -59,6 +62,21 @@ def interval_means(cohort: Cohort, intervals: pd.DataFrame) -> pd.DataFrame:
     return feature_table(cohort, means, intervals.index)
 
 
+def arm_of(chrom: np.ndarray, pos: np.ndarray) -> np.ndarray:
+    """Each autosomal position's row in `arms`."""
+    return np.searchsorted(locus(arms()["chrom"], arms()["end"]), locus(chrom, pos))
+
+
+def segment_shapes(cohort: Cohort) -> pd.DataFrame:
+    """The logarithm of the number of autosomal segments in each band of length and ratio."""
+    segments = cohort.segments
+    length = np.digitize(segments["end"] - segments["start"], LENGTH_BANDS)
+    shape = length * (len(LOG2_BANDS) + 1) + np.digitize(segments["log2"], LOG2_BANDS)
+    bands = product((0, *LENGTH_BANDS), (-np.inf, *LOG2_BANDS))
+    names = [f"segments from {bases / WINDOW:g} Mb and log2 {log2:g}" for bases, log2 in bands]
+    return np.log1p(tally(cohort, np.where(codes(segments["chrom"]) < AUTOSOMES, shape, -1), names, segments))
+
+
 def gene_copy_number(cohort: Cohort, genes: pd.Index) -> pd.DataFrame:
     """Each gene's log2 ratio from segments or, for samples without any, a gene-level table. NaN if not measured."""
     spans = gene_table().loc[genes]
@@ -77,7 +95,7 @@ def copy_number(cohort: Cohort) -> pd.DataFrame:
     """
     tiles = windows(BIN)
     centres = (tiles["start"] + tiles["end"]).to_numpy() // 2
-    arm = np.searchsorted(locus(arms()["chrom"], arms()["end"]), locus(tiles["chrom"], centres))
+    arm = arm_of(tiles["chrom"].to_numpy(), centres)
     by_arm = np.nan_to_num(interval_means(cohort, arms()).to_numpy())
     bins = interval_means(cohort, tiles).to_numpy()
     bins = np.where(np.isnan(bins), by_arm[:, arm], bins)

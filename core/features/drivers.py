@@ -51,12 +51,17 @@ def is_truncating(mutations: pd.DataFrame) -> np.ndarray:
     return has_effect(mutations, "truncating", "splice") | (length_change(mutations) % 3 != 0)
 
 
-def learn_hotspots(cohort: Cohort, most: int = MOST_HOTSPOTS) -> dict[str, np.ndarray]:
-    """The driver-gene sites mutated in most patients, with their flanks: rows of first and last loci."""
+def recurrent_sites(cohort: Cohort, most: int) -> np.ndarray:
+    """The sorted loci in driver genes that are mutated in most patients."""
     mutations = cohort.mutations[in_driver_gene(cohort.mutations)]
     patient = pd.factorize(cohort.patients)[0][sample_rows(cohort, mutations)]
     patients = pd.DataFrame({"site": loci(mutations), "patient": patient}).drop_duplicates().groupby("site").size()
-    sites = np.sort(patients[patients >= LEAST_HOTSPOT_PATIENTS].nlargest(most).index.to_numpy(np.int64))
+    return np.sort(patients[patients >= LEAST_HOTSPOT_PATIENTS].nlargest(most).index.to_numpy(np.int64))
+
+
+def learn_hotspots(cohort: Cohort, most: int = MOST_HOTSPOTS) -> dict[str, np.ndarray]:
+    """Recurrent sites with their flanks, merged where they touch: rows of first and last loci."""
+    sites = recurrent_sites(cohort, most)
     first = np.diff(sites, prepend=-np.inf) > 2 * FLANK
     return {"hotspots": np.array([sites[first] - FLANK, sites[np.roll(first, -1)] + FLANK])}
 
@@ -72,7 +77,7 @@ def hotspot_flags(cohort: Cohort, hotspots: np.ndarray) -> pd.DataFrame:
     if not hotspots.size:
         return feature_table(cohort, np.empty((len(cohort.samples), 0)), [])
     mutations = cohort.mutations[in_driver_gene(cohort.mutations)]
-    names = [f"hotspot {name}" for name in site_names(hotspots[0] + FLANK)]
+    names = [f"hotspot {name}" for name in site_names(np.minimum(hotspots[0] + FLANK, hotspots[1]))]
     return flags(tally(cohort, find_interval(*hotspots, loci(mutations)), names, mutations))
 
 

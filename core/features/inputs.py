@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
+from ..genome.chromosomes import AUTOSOMES, chromosome_lengths
 from .clinical import age, sex
-from .counting import codes, tally
+from .counting import codes, sample_rows, tally
 from .spectrum import spectrum_counts
 
 MUTATIONS, CLASSES, SPECTRUM, COPY_NUMBER, SEX, AGE = INPUTS = (
@@ -17,6 +18,7 @@ MUTATIONS, CLASSES, SPECTRUM, COPY_NUMBER, SEX, AGE = INPUTS = (
     "age",
 )
 LEAST_SHARE_CLASSED = 0.8
+LEAST_SHARE_SEGMENTED = 0.5
 
 
 def available_inputs(cohort: Cohort) -> pd.DataFrame:
@@ -30,8 +32,16 @@ def available_inputs(cohort: Cohort) -> pd.DataFrame:
             MUTATIONS: sequenced,
             CLASSES: sequenced & (coding["with"] >= LEAST_SHARE_CLASSED * coding.sum(axis=1)),
             SPECTRUM: spectrum_counts(cohort).iloc[:, 0].notna(),
-            COPY_NUMBER: cohort.samples.isin(cohort.assayed("segments")),
+            COPY_NUMBER: _segmented_share(cohort) >= LEAST_SHARE_SEGMENTED,
             SEX: sex(cohort)["sex"].notna(),
             AGE: age(cohort)["age"].notna(),
         }
     )
+
+
+def _segmented_share(cohort: Cohort) -> np.ndarray:
+    """How much of the autosomes each sample's segments cover."""
+    segments = cohort.segments
+    lengths = (segments["end"] - segments["start"] + 1).to_numpy() * (codes(segments["chrom"]) < AUTOSOMES)
+    covered = np.bincount(sample_rows(cohort, segments), lengths, len(cohort.samples))
+    return covered / chromosome_lengths("GRCh37")[:AUTOSOMES].sum()

@@ -17,7 +17,7 @@ _MOST_POINTS = 10_000_000
 def read_bed_genes(source: Source) -> tuple[str, ...] | None:
     """The genes with a targeted coding exon, on whichever build the intervals fit. None if the file is no BED."""
     rows = _INTERVAL.findall(read_text(source))
-    if not rows or not any(int(start) > 30_000 and 0 < int(end) - int(start) for _, start, end in rows):
+    if not rows or not any(int(start) > 30_000 and int(end) - int(start) > 0 for _, start, end in rows):
         return None
     names, starts, ends = zip(*rows, strict=True)
     chrom, start, end = chromosome_codes(names), np.array(starts, np.int64), np.array(ends, np.int64)

@@ -26,6 +26,8 @@ class Card:
     profiles: Profiles | None = None
     tumour: Cohort | None = None
     truth: str | None = None
+    model: str = ""  # its description
+    prediction_set: str = ""  # the types that together hold the true one nine times in ten
 
     @property
     def ranked(self) -> pd.Series:

@@ -1,6 +1,6 @@
 """What `predict` asks of any tissue-of-origin model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import pandas as pd
@@ -17,6 +17,7 @@ class Scores:
     confident: pd.Series
     inputs_used: pd.Series  # names from `features.inputs.INPUTS`, joined by " + "
     notes: pd.Series  # why it declined, or what to bear in mind; "" if nothing
+    details: pd.DataFrame = field(default_factory=pd.DataFrame)  # further columns for the table of predictions
 
 
 class TissueModel(Protocol):

@@ -39,6 +39,12 @@ def track_record(card: Card) -> str:
     return " ".join([group] * has_groups + [measured] * (card.precision is not None))
 
 
+def provenance(card: Card) -> str:
+    """The prediction set, and what the call was made from."""
+    plausible = f"90% prediction set: {card.prediction_set}. " * bool(card.prediction_set)
+    return f"{plausible}Inputs used: {card.inputs_used}. {card.model}"
+
+
 def top_types(card: Card, count: int = 5) -> go.Figure:
     """The likeliest classes."""
     top = card.ranked.head(count)[::-1]

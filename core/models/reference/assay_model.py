@@ -1,0 +1,94 @@
+"""One assay's network, with what cross-validation measured for each combination of inputs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...cohort import Cohort
+from ...features.counting import codes
+from ...genome import gene_table
+from ..profiles import Profiles
+from ..saved import SavedModel
+from .assays import EXOME, PANEL, Assay
+from .encoding import Block, by_input, encode_exome, encode_genome, encode_panel, keep_mutations
+from .network import Network
+
+KIND = "reference"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Settings fitted to out-of-fold scores of one combination of inputs, and what was measured with them."""
+
+    temperature: float
+    confident_from: float  # the top probability that makes a call confident
+    set_from: float  # the probability that puts a class in the 90% prediction set
+    figures: Mapping[str, float]
+    precision: Mapping[str, float]  # by class
+    recall: Mapping[str, float]
+
+
+def combination(inputs: Iterable[str]) -> str:
+    """The name of some inputs, taken in the model's order."""
+    return " + ".join(inputs)
+
+
+@dataclass(frozen=True)
+class AssayModel:
+    description: str
+    classes: tuple[str, ...]
+    inputs: tuple[str, ...]
+    learnt: Mapping[str, np.ndarray]
+    network: Network
+    calibrations: Mapping[str, Calibration]
+    profiles: Profiles
+
+    def encode(self, cohort: Cohort, assay: Assay) -> list[Block]:
+        if assay.kind != PANEL:
+            return (encode_exome if assay.kind == EXOME else encode_genome)(cohort, self.learnt)
+        on_panel = gene_table().index.isin(assay.genes)
+        if assay.genes:
+            cohort = keep_mutations(cohort, np.append(on_panel, False)[codes(cohort.mutations["gene"])])
+        return encode_panel(cohort, self.learnt, on_panel[None])
+
+    def evidence(self, blocks: list[Block], used: Iterable[str], label: str) -> pd.Series:
+        """For one sample: how far the class's log odds fall when each topic is set to the average tumour's."""
+        used = list(used)
+        features = by_input(blocks)
+        whole = sum(self.network.first_layer(name, features[name]) for name in used)
+        topics = [topic for name in used for block in blocks if block.input == name for topic in block.topics]
+        centred = np.hstack([self.network.centred(name, features[name])[0] for name in used])
+        weights = np.vstack([self.network.arrays[f"{name} weights"] for name in used])
+        groups = pd.Series(topics).groupby(pd.Series(topics), sort=False).indices
+        without = whole - np.array([centred[columns] @ weights[columns] for columns in groups.values()])
+        scores = self.network.scores([np.vstack([whole, without])]) / self.calibrations[combination(used)].temperature
+        own = self.classes.index(label)
+        log_odds = scores[:, own] - np.logaddexp.reduce(np.delete(scores, own, axis=1), axis=1)
+        names = [above if centred[columns].sum() > 0 else below for (above, below), columns in groups.items()]
+        return pd.Series(log_odds[0] - log_odds[1:], names)
+
+    def to_saved(self) -> SavedModel:
+        manifest = {"description": self.description, "classes": self.classes, "inputs": self.inputs}
+        manifest["calibrations"] = {name: asdict(calibration) for name, calibration in self.calibrations.items()}
+        arrays = self.profiles.to_arrays(self.classes) | {f"learnt {name}": x for name, x in self.learnt.items()}
+        for name, array in self.network.arrays.items():
+            arrays[f"network {name}"] = array.astype(np.float16 if name.endswith("weights") else np.float32)
+        return SavedModel(KIND, manifest, arrays)
+
+    @classmethod
+    def from_saved(cls, saved: SavedModel) -> "AssayModel":
+        def arrays(prefix: str) -> dict[str, np.ndarray]:
+            return {name.removeprefix(prefix): x for name, x in saved.arrays.items() if name.startswith(prefix)}
+
+        manifest = saved.manifest
+        return cls(
+            manifest["description"],
+            tuple(manifest["classes"]),
+            tuple(manifest["inputs"]),
+            arrays("learnt "),
+            Network({name: array.astype(np.float32) for name, array in arrays("network ").items()}),
+            {name: Calibration(**fields) for name, fields in manifest["calibrations"].items()},
+            Profiles.from_arrays(saved.arrays, manifest["classes"]),
+        )

@@ -1,0 +1,120 @@
+"""The reference model: route each sample to its assay's network, and say how far to trust the answer."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from ...cohort import Cohort
+from ...features.inputs import MUTATIONS, SPECTRUM
+from ...paths import RESOURCES
+from ..calibration import softmax
+from ..interface import Scores
+from ..profiles import Profiles
+from ..saved import SavedModel
+from .assay_model import KIND, AssayModel, combination
+from .assays import EXOME, GENOME, MOLECULAR, Assay, recognise_assays, usable_inputs
+from .encoding import PANEL_GENES, by_input
+
+SAMPLES_AT_ONCE = 3000
+LEAST_GAIN_WORTH_TELLING = 0.01
+
+
+@cache
+def assay_model(kind: str) -> AssayModel:
+    """The shipped network for exomes, panels or genomes."""
+    return AssayModel.from_saved(SavedModel.read(RESOURCES / f"reference_{kind}.safetensors", KIND))
+
+
+@dataclass(frozen=True)
+class ReferenceModel:
+    """Without an `assay`, each sample's is told from its calls. Types in `ruled_out` get no probability."""
+
+    assay: Assay | None = None
+    ruled_out: tuple[str, ...] = ()
+
+    @property
+    def description(self) -> str:
+        return self._model.description
+
+    @property
+    def profiles(self) -> Profiles:
+        return self._model.profiles
+
+    def precision(self, label: str, inputs_used: str) -> float | None:
+        return self._model.calibrations[inputs_used].precision.get(label)
+
+    def evidence(self, tumour: Cohort, label: str) -> pd.Series:
+        assay = self.assay or Assay(recognise_assays(tumour).iloc[0])
+        model = assay_model(assay.kind)
+        present = self._inputs(tumour, assay)[0].iloc[0]
+        return model.evidence(model.encode(tumour, assay), present.index[present], label)
+
+    def score(self, cohort: Cohort) -> Scores:
+        kinds = pd.Series(self.assay.kind, cohort.samples) if self.assay else recognise_assays(cohort)
+        parts = []
+        for kind, samples in kinds.groupby(kinds).groups.items():
+            for first in range(0, len(samples), SAMPLES_AT_ONCE):
+                chunk = samples[first : first + SAMPLES_AT_ONCE]
+                part = cohort if len(chunk) == len(kinds) else cohort.subset(chunk)
+                parts.append(self._score(part, self.assay or Assay(kind)))
+        probabilities, rest = (pd.concat(tables).reindex(cohort.samples) for tables in zip(*parts, strict=True))
+        # A class that one assay's network lacks has no probability there.
+        probabilities = probabilities.fillna(0).where(rest["inputs_used"] != "", axis=0)
+        details = rest[["assay", "prediction_set"]]
+        return Scores(probabilities, rest["confident"], rest["inputs_used"], rest["note"], details)
+
+    @property
+    def _model(self) -> AssayModel:
+        return assay_model(self.assay.kind if self.assay else EXOME)
+
+    def _inputs(self, cohort: Cohort, assay: Assay) -> tuple[pd.DataFrame, pd.Series]:
+        """The inputs to use for each sample (none where the model declines), and why any were set aside."""
+        present, doubts = usable_inputs(cohort, assay.kind)
+        present[PANEL_GENES] = present[MUTATIONS] & bool(assay.genes)
+        if self.assay is None:
+            unplaced = present[SPECTRUM] & ~cohort.samples.isin(cohort.assayed("mutations"))
+            present[SPECTRUM] &= ~unplaced
+            doubts[unplaced] = f"To use a spectrum without mutations, set the assay to {EXOME} or {GENOME}."
+        declined = ~present[MOLECULAR].any(axis=1)
+        doubts[declined & (doubts == "")] = "It has no mutations, spectrum or segments."
+        present.loc[declined] = False
+        return present[list(assay_model(assay.kind).inputs)], doubts
+
+    def _score(self, cohort: Cohort, assay: Assay) -> tuple[pd.DataFrame, pd.DataFrame]:
+        model = assay_model(assay.kind)
+        classes = np.array(model.classes)
+        present, doubts = self._inputs(cohort, assay)
+        used = np.array([combination(present.columns[row]) for row in present.to_numpy()], object)
+        probabilities = np.full((len(used), len(classes)), np.nan)
+        rest = pd.DataFrame(
+            {"confident": False, "inputs_used": used, "note": doubts, "assay": assay.kind, "prediction_set": ""}
+        )
+        if present.any(axis=None):
+            layers = model.network.first_layers(by_input(model.encode(cohort, assay)), present)
+            scores = np.where(np.isin(classes, self.ruled_out), -np.inf, model.network.scores(layers.values()))
+        for name in set(used) - {""}:
+            rows, calibration = used == name, model.calibrations[name]
+            found = probabilities[rows] = softmax(scores[rows].astype(float) / calibration.temperature)
+            rest.loc[rows, "confident"] = found.max(axis=1) >= calibration.confident_from
+            rest.loc[rows, "prediction_set"] = [_prediction_set(classes, row, calibration.set_from) for row in found]
+            rest.loc[rows, "note"] = (doubts[rows] + " " + _gains(model, name)).str.strip()
+        return pd.DataFrame(probabilities, cohort.samples, model.classes), rest
+
+
+def _prediction_set(classes: np.ndarray, probabilities: np.ndarray, least: float) -> str:
+    ranked = np.argsort(-probabilities)
+    return ", ".join(classes[ranked[: max(1, (probabilities >= least).sum())]])
+
+
+def _gains(model: AssayModel, used: str) -> str:
+    """What each missing input would add to cross-validated accuracy."""
+    now = model.calibrations[used].figures["top-1"]
+    gains = {}
+    for extra in model.inputs:
+        more = model.calibrations.get(combination(name for name in model.inputs if name == extra or name in used))
+        if more and more.figures["top-1"] - now >= LEAST_GAIN_WORTH_TELLING:
+            gains[extra] = more.figures["top-1"]
+    added = ", ".join(f"{gains[name]:.0%} with {name}" for name in sorted(gains, key=lambda name: -gains[name]))
+    return f"From these inputs the model is right for {now:.0%} of tumours; that rises to {added}." if gains else ""

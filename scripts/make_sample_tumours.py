@@ -1,0 +1,63 @@
+"""Write the Predict page's examples to sample_data/tumours/. Run as `python -m scripts.make_sample_tumours`."""
+
+import numpy as np
+import pandas as pd
+
+from core.features.drivers import driver_genes
+from core.genome import SBS96
+from core.output import write_file
+from core.paths import SAMPLE_DATA
+
+from .make_sample_cohort import BANNER, EXONS, RECIPES, Recipe, mutations, segments, spectrum
+
+FOLDER = SAMPLE_DATA / "tumours"
+BATCH = [("GBM", ""), ("BRCA", "Luminal"), ("LUAD", ""), ("COADREAD", "CIN"), ("SKCM", ""), ("LUSC", "")]
+
+
+def typical(kind: tuple[str, str]) -> Recipe:
+    """A recipe whose common drivers are always there, with passengers enough to show its spectrum."""
+    recipe = RECIPES[kind]
+    drivers = {gene: 1.0 for gene, share in recipe.drivers.items() if share >= 0.3}
+    return recipe._replace(drivers=drivers, burden=round(1.4 * recipe.burden))
+
+
+def calls(recipe: Recipe, shares: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
+    sizes = ((EXONS["end"] - EXONS["start"]) * ~EXONS["gene"].isin(driver_genes())).to_numpy()
+    table = mutations(recipe, sizes / sizes.sum(), shares, random)
+    return table.astype({"Chromosome": EXONS["chrom"].dtype}).sort_values(["Chromosome", "Start_Position"])
+
+
+def write_by_sample(name: str, column: str, tables: dict[str, pd.DataFrame]) -> None:
+    write_file(
+        FOLDER / name, BANNER + pd.concat(tables, names=[column]).droplevel(1).to_csv(sep="\t", lineterminator="\n")
+    )
+
+
+def as_vcf(table: pd.DataFrame) -> str:
+    snvs = table.loc[table["Tumor_Seq_Allele2"] != "-", "Chromosome":"Tumor_Seq_Allele2"]
+    lines = [f"{chrom}\t{pos}\t.\t{ref}\t{alt}\t.\tPASS\t.\n" for chrom, pos, ref, alt in snvs.to_numpy()]
+    header = (
+        "##fileformat=VCFv4.2\n##source=TumorLens simulated tumour\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
+    )
+    return header + "".join(lines)
+
+
+def main() -> None:
+    random = np.random.default_rng(2027)
+    melanoma, colon = typical(("SKCM", "")), typical(("COADREAD", "CIN"))
+    write_file(FOLDER / "simulated_exome.vcf", as_vcf(calls(melanoma, spectrum(melanoma, random), random)))
+
+    shares = spectrum(colon, random)
+    table = calls(colon, shares, random)
+    write_by_sample("simulated_colon.maf", "Tumor_Sample_Barcode", {"SIM-COLON": table})
+    most_altered = max((segments(colon, 1, random) for _ in range(10)), key=lambda drawn: drawn["seg.mean"].abs().sum())
+    write_by_sample("simulated_colon.seg", "ID", {"SIM-COLON": most_altered})
+    counts = pd.DataFrame({"SIM-COLON": random.multinomial(len(table), shares)}, pd.Index(SBS96, name="MutationType"))
+    write_file(FOLDER / "simulated_colon_sbs96.tsv", BANNER + counts.to_csv(sep="\t", lineterminator="\n"))
+
+    batch = {f"SIM-{kind[0]}": calls(typical(kind), spectrum(typical(kind), random), random) for kind in BATCH}
+    write_by_sample("simulated_batch.maf", "Tumor_Sample_Barcode", batch)
+
+
+if __name__ == "__main__":
+    main()

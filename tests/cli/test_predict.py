@@ -1,0 +1,63 @@
+import gzip
+
+import pandas as pd
+import pytest
+
+from core.cli import COMMANDS
+from core.paths import SAMPLE_DATA
+from core.prediction import predict
+
+TUMOURS = SAMPLE_DATA / "tumours"
+EXOME, COLON, SEGMENTS = (TUMOURS / f"simulated_{name}" for name in ("exome.vcf", "colon.maf", "colon.seg"))
+
+
+def test_the_table_has_the_promised_columns_and_the_librarys_numbers(command, tmp_path):
+    code, _, said = command(
+        "predict", COLON, "--copy-number", SEGMENTS, "--sex", "male", "--out", tmp_path / "calls.tsv"
+    )
+    table = pd.read_csv(tmp_path / "calls.tsv", sep="\t", dtype={"confident": str})
+    assert code == 0
+    assert " ".join(table.columns[:9]) == "sample prediction probability confident second third inputs_used note p_ACC"
+    assert table.loc[0, ["confident", "simulated"]].tolist() == ["true", True]
+    assert table.loc[0, "probability"] == pytest.approx(
+        predict([COLON, SEGMENTS], sex="male").table.loc[0, "probability"], abs=1e-5
+    )
+    assert "kept" in said
+    assert not (tmp_path / "home").exists()
+
+
+@pytest.mark.parametrize("content", [b"", gzip.compress(EXOME.read_bytes())[:-200], b"\x89PNG\r\n\x1a\n\0\0\0"])
+def test_a_bad_file_is_named_and_spares_the_rest_of_the_batch(command, tmp_path, content):
+    bad, out = tmp_path / "bad.vcf.gz", tmp_path / "calls.tsv"
+    bad.write_bytes(content)
+    code, _, said = command("predict", bad, "--out", out)
+    assert (code, said.count("\n"), "bad.vcf.gz" in said, out.exists()) == (2, 1, True, False)
+    code, _, said = command("predict", bad, EXOME, "--out", out)
+    assert (code, "bad.vcf.gz" in said) == (2, True)
+    assert pd.read_csv(out, sep="\t")["prediction"].tolist() == ["SKCM"]
+
+
+def test_files_in_the_wrong_place_are_refused(command, tmp_path):
+    out = tmp_path / "calls.tsv"
+    assert "no tumour" in command("predict", SAMPLE_DATA / "cohort" / "simulated_clinical.tsv", "--out", out)[2]
+    assert "not spectra" in command("predict", COLON, "--spectra", SEGMENTS, "--out", out)[2]
+    assert "not a TumorLens model" in command("predict", COLON, "--model", SEGMENTS, "--out", out)[2]
+    out.write_text("precious")
+    assert "overwrite" in command("predict", out, "--out", out)[2]
+
+
+def test_a_sample_name_stays_text_in_the_table_and_the_report(command, tmp_path):
+    name = "=<script>alert(1)</script>"
+    (tmp_path / "calls.maf").write_text(COLON.read_text().replace("SIM-COLON", name))
+    command("predict", tmp_path / "calls.maf", "--out", tmp_path / "calls.tsv", "--report", tmp_path / "calls.html")
+    report = (tmp_path / "calls.html").read_text()
+    assert pd.read_csv(tmp_path / "calls.tsv", sep="\t")["sample"].tolist() == [f"'{name}"]
+    assert name not in report
+    assert "&lt;script&gt;alert(1)" in report
+    assert "simulated data" in report
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help_with_an_example(command, name):
+    code, shown, _ = command(name, "--help")
+    assert (code, "Example" in shown) == (0, True)
