@@ -18,7 +18,6 @@ from .part import Part
 MIN_GENES = 10
 _NO, _YES, _BLANK, _OTHER = range(4)
 _WORDS = {"false": _NO, "no": _NO, "true": _YES, "yes": _YES}
-_COUNT = re.compile(r"(\d+)(?:[.,]0*)?")
 _CLINICAL = re.compile(
     r"label|status|group|class|(is)?case|phenotype|cancer(type)?|sex|gender|age|batch|(family|patient)(id)?"
 )
@@ -91,9 +90,13 @@ def _name_column(table: Table) -> int:
 
 
 def _decode(text: str) -> int:
-    if count := _COUNT.fullmatch(text.strip()):
-        return _YES if count[1].strip("0") else _NO
-    return _BLANK if cells.is_missing(text) else _WORDS.get(text.strip().casefold(), _OTHER)
+    if cells.is_missing(text):
+        return _BLANK
+    try:
+        count = float(text.replace(",", "."))
+    except ValueError:
+        return _WORDS.get(text.strip().casefold(), _OTHER)
+    return _OTHER if count < 0 or not count.is_integer() else _YES if count else _NO
 
 
 def _typed(column: pa.ChunkedArray) -> np.ndarray:

@@ -131,6 +131,7 @@ def test_bad_input_names_its_cause(source, message):
     [
         matrix().to_csv(sep=";").replace("\n", "\r\n").encode("utf-16"),
         gzip.compress(matrix().astype(bool).to_csv().encode()),
+        (matrix() * 1.0).to_csv(float_format="%e").encode(),
         (matrix() * 2.0).rename_axis(None).to_csv().encode(),
         matrix().assign(status=[0, 1, 1], age=[50, 60, 70]).to_csv().encode(),
     ],
