@@ -1,5 +1,6 @@
 """Where to look: regions from a BED file, or sites from a VCF or table, cut into windows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -55,7 +56,8 @@ def read_regions(source: Readable) -> pd.DataFrame:
     """A BED file as `chrom`, `start` (from 0) and `end`."""
     rows, headed = [], False
     for number, line in enumerate(read_text(source).splitlines(), 1):
-        cells = line.split()
+        # Commas and semicolons separate cells only if one follows the contig; otherwise they may be in a number.
+        cells = re.findall(r'[^\s",;]+' if re.match(r"\s*\S*[,;]", line) else r'[^\s"]+', line)
         if not cells or cells[0].startswith("#") or cells[0] in ("track", "browser"):
             continue
         bounds = [int(cell) for cell in cells[1:3] if cell.isdecimal() and len(cell) < 12]

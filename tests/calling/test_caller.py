@@ -115,6 +115,13 @@ def test_regions_give_exactly_their_part(calls):
     assert_frame_equal(part.sites, expected.reset_index(drop=True))
 
 
+def test_regions_saved_by_a_spreadsheet():
+    for line in b'"chr1",1500,2000', b"chr1; 1500; 2000; a gene", b"chr1\t1500\t2000\tA,B":
+        assert read_regions(Source("r", line)).to_numpy().tolist() == [["chr1", 1500, 2000]]
+    with pytest.raises(InputError):
+        read_regions(Source("r", b"chr1\t1,500\t2,000"))
+
+
 @given(st.lists(st.tuples(st.integers(0, 399_999), st.integers(1, 150_000)), min_size=1, max_size=8))
 def test_windows_cover_each_base_once(spans):
     regions = pd.DataFrame([("c", start, start + size) for start, size in spans], columns=["chrom", "start", "end"])
