@@ -123,7 +123,7 @@ def show_artefacts(key: str, training: calling.TrainingSet) -> None:
         artefacts.groups,
         "artefact_groups",
         column_config={"telling_features": {"width": 740}},
-        row_height=56,
+        row_height=66,
         height="content",
     )
     left, right = st.columns(2)
