@@ -39,7 +39,7 @@ def choose_files() -> Files | None:
     """The files that were last uploaded, named or taken from the example."""
     round_ = st.session_state.get("uploader round", 0)
     st.session_state.setdefault("cohort genome", str(st.session_state.get("cohort genome path") or ""))
-    with st.expander("Load a cohort", expanded=_CHOSEN not in st.session_state, icon=":material/upload:"):
+    with st.expander("Load a cohort", expanded=workspace().label is None, icon=":material/upload:"):
         left, right = st.columns(2)
         with left:
             files = upload("Files or an archive", f"cohort upload {round_}", help=_FILES_HELP)
@@ -52,7 +52,7 @@ def choose_files() -> Files | None:
                 "Reference genome (optional)", "cohort genome", help="A FASTA or 2bit, which gives MS96."
             )
             if st.button("Load the simulated example", type="primary"):
-                _choose("simulated example", (Source("cohort", SAMPLE_DATA / "cohort"),))
+                _choose("Simulated example", (Source("cohort", SAMPLE_DATA / "cohort"),))
     if files and files != st.session_state.get("cohort uploaded"):
         _choose(
             files[0].name.partition("/")[0] + (" and others" if len(files) > 1 and "/" not in files[0].name else ""),
@@ -110,7 +110,8 @@ def choose_samples(files: Files, whole: Cohort) -> None:
         "Smallest class", FOLDS, value=LEAST_CLASS_SIZE, key=f"{key} least", help="Rarer classes are left out.", **KEPT
     )
     cohort = run("cohort filter", (whole, tuple(wanted.items())), lambda _: filter_cohort(whole, wanted))
-    kept = ", ".join(value for values in wanted.values() for value in values)
+    marks = ["simulated"] * (whole.simulated and "simulated" not in files.name.lower())
+    kept = ", ".join([*marks, *(value for values in wanted.values() for value in values)])
     space.cohort, space.cohort_name, space.label = cohort, f"{files.name} ({kept})" if kept else files.name, label
     if wanted:
         st.caption(f"The filters keep {len(cohort.samples):,} of {len(whole.samples):,} samples.")
@@ -120,7 +121,7 @@ def show_overview(study: Study) -> None:
     """Class sizes and burden, and for the user's cohort its inputs and who was left out."""
     overview = study.overview
     show_notes(study, overview.notes)
-    left, right = st.columns([3, 2])
+    left, right = st.columns([6, 5])
     with left:
         st.subheader("Burden by class", anchor=False, help="Boxes span the middle half, and whiskers the middle 90%.")
         if overview.samples["burden"].notna().any():
@@ -128,10 +129,11 @@ def show_overview(study: Study) -> None:
     with right:
         st.subheader("Classes", anchor=False)
         classes = overview.classes()
-        show_table(classes.assign(**{"class": classes["class"].map(full_name)}), "classes")
+        names = {"median_mutations": st.column_config.NumberColumn("median", help="Mutations per sample.")}
+        show_table(classes.assign(**{"class": classes["class"].map(full_name)}), "classes", column_config=names)
     if isinstance(study, OwnStudy):
         labelled = study.labelled
-        left, right = st.columns([3, 2])
+        left, right = st.columns([6, 5])
         with left:
             st.subheader("Samples with each input", anchor=False, help="A feature set scores those with its inputs.")
             show_table(labelled.inputs.groupby(labelled.labels.rename("class")).sum().reset_index(), "inputs")

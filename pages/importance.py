@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from components.cohort_study import KEPT, choose_feature_set, choose_study, show_notes, show_numbers
+from components.cohort_study import KEPT, choose_feature_set, choose_study, show_notes
 from components.jobs import run
-from components.page import download, setup, show_figure
+from components.page import download, setup, show_figure, show_table
 from core.cancer_types import full_name
 from core.evaluation.importance import RANKERS
 from core.output import to_tsv
@@ -33,7 +33,9 @@ with left:
     show_figure(plots.top_features(table, ranker), "top features")
 with right:
     st.subheader("Consensus", anchor=False, help="In the top 25 of two or more methods. Votes counts the methods.")
-    show_numbers(importance.consensus(label)[["feature", "higher", "votes", *RANKERS]], "consensus", height=500)
+    columns = {name: st.column_config.NumberColumn(title, format="%.3f") for name, title in RANKERS.items()}
+    consensus = importance.consensus(label)[["feature", "higher", "votes", *RANKERS]]
+    show_table(consensus, "consensus", height=500, column_config={"feature": {"width": 190}, **columns})
 for name, title, draw in (
     ("RMD", "along the genome", plots.along_genome),
     ("MS96", "as a spectrum", plots.as_spectrum),

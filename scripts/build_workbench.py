@@ -65,10 +65,13 @@ def rounded(values: Any, bits: int) -> Any:
 
 
 def compact(outcome: Outcome) -> Outcome:
-    """Round an outcome's tables. The two likeliest classes keep their precision, so no call changes."""
+    """Round an outcome's tables. The two likeliest classes keep three digits, and no call changes."""
     table = outcome.probabilities
     leading = table.rank(axis=1, ascending=False) <= 2
-    probabilities = table.where(leading, rounded(table, 2).astype(np.float32))
+    probabilities = table.where(leading, rounded(table, 2)).astype(np.float16)
+    tied = probabilities.idxmax(axis=1) != table.idxmax(axis=1)
+    for sample, call in table[tied].idxmax(axis=1).items():
+        probabilities.at[sample, call] = np.nextafter(probabilities.loc[sample].max(), np.float16(1))
     weights = outcome.evidence["weight"]
     strength = weights.abs().groupby([outcome.evidence["row"], weights > 0]).rank(ascending=False)
     evidence = outcome.evidence.assign(weight=rounded(weights, 4))[strength <= np.where(weights > 0, 5, 2)]

@@ -37,7 +37,8 @@ class Comparison:
         """The data and settings: what the outcomes share, then what is each one's own."""
         outcomes = list(self.outcomes.values())
         shared = [note for note in outcomes[0].notes if all(note in outcome.notes for outcome in outcomes)]
-        own = {o.name: " ".join(note for note in o.notes if note not in shared) for o in outcomes}
+        obvious = [*shared, *(f"Features: {outcome.feature_set}." for outcome in outcomes)]
+        own = {o.name: " ".join(note for note in o.notes if note not in obvious) for o in outcomes}
         return [" ".join(shared), *(f"{name}: {text}" for name, text in own.items() if text)]
 
     def summary(self) -> pd.DataFrame:
@@ -66,7 +67,9 @@ class Comparison:
 
     def predictions(self) -> pd.DataFrame:
         """A row an outcome and sample, with `p_CLASS` for each class."""
-        return self._stack(lambda outcome: outcome.calls.join(outcome.probabilities.add_prefix("p_")).reset_index())
+        return self._stack(
+            lambda outcome: outcome.calls.join(outcome.probabilities.astype(float).add_prefix("p_")).reset_index()
+        )
 
     def complementarity(self, names: Sequence[str]) -> pd.DataFrame:
         """For the samples that all the named outcomes scored: `label`, and the outcomes it is `right_under`."""

@@ -23,10 +23,17 @@ def encode(result: Any) -> bytes:
     with zipfile.ZipFile(content, "w") as archive:
         for name, value in ((field.name, getattr(result, field.name)) for field in fields(result)):
             is_table = isinstance(value, pd.DataFrame)
-            part = value.to_parquet(compression="zstd") if is_table else json.dumps(value)
+            part = _to_parquet(value) if is_table else json.dumps(value)
             # A bare ZipInfo has no date, so equal results give equal bytes.
             archive.writestr(zipfile.ZipInfo(f"{name}.{'parquet' if is_table else 'json'}"), part, zipfile.ZIP_DEFLATED)
     return content.getvalue()
+
+
+def _to_parquet(table: pd.DataFrame) -> bytes:
+    """Numbers compress best with their bytes split into streams, and texts with a dictionary."""
+    numbers = list(table.select_dtypes("number"))
+    texts = list(table.columns.difference(numbers))
+    return table.to_parquet(compression="zstd", use_byte_stream_split=numbers, use_dictionary=texts)
 
 
 def decode(kind: type[Result], content: bytes) -> Result:

@@ -136,7 +136,7 @@ def validate(labelled: Labelled, second: Cohort, label: str, recipe: Recipe, pro
     held_out = _score(
         classifier, experiment.combination.compute(tested.cohort, learnt), tested.labels.index, explain=False
     )
-    notes = "Trained on:", *trained.describe(), "Tested on:", *tested.describe()
+    notes = " ".join(["Trained on:", *trained.describe()]), " ".join(["Tested on:", *tested.describe()])
     return experiment.outcome(tested, np.ones(len(tested.labels), int), [[held_out]], *notes)
 
 

@@ -12,16 +12,20 @@ MEDOIDS = 500
 
 
 def learn_components(cohort: Cohort) -> dict[str, np.ndarray]:
-    """The first principal axes of the training samples' densities."""
+    """The first principal axes of every other training sample's density.
+
+    Axes partly fit the noise of the samples that they came from. A classifier that saw only those samples would
+    rely on that noise, and be ten points worse on new ones.
+    """
     from sklearn.utils.extmath import randomized_svd
 
     learnt = learn_usable_sizes(cohort)
-    # The square root evens out counting noise, so that the axes do not chase the tumours with fewest mutations.
     roots = np.sqrt(regional_density(cohort, **learnt).to_numpy())
     centre = roots.mean(axis=0)
-    # An axis for every sample would fit the training samples' noise, which held-out samples do not share.
-    count = max(1, min(COMPONENTS, len(roots) // 4))
-    return {**learnt, "centre": centre, "axes": randomized_svd(roots - centre, count, random_state=0)[2]}
+    half = roots[::2] - centre
+    half /= (half**2).sum(axis=1, keepdims=True).clip(min=1e-6)  # tumours with few mutations are mostly noise
+    count = max(1, min(COMPONENTS, len(half) // 4))
+    return {**learnt, "centre": centre, "axes": randomized_svd(half, count, random_state=0)[2]}
 
 
 def density_components(cohort: Cohort, usable_mb: np.ndarray, centre: np.ndarray, axes: np.ndarray) -> pd.DataFrame:

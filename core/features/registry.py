@@ -79,7 +79,7 @@ FEATURE_SETS = {
         FeatureSet("SEX", "The patient's sex", (SEX,), sex),
         FeatureSet("AGE", "The patient's age", (AGE,), age),
         FeatureSet(
-            "RMD_PCA", "RMD's first 100 principal components", (MUTATIONS,), density_components, learn_components
+            "RMD_PCA", "Up to 100 principal components of RMD", (MUTATIONS,), density_components, learn_components
         ),
         FeatureSet("RMD_MEDOIDS", "RMD in 500 medoid windows", (MUTATIONS,), medoid_density, learn_medoids, rates=True),
         FeatureSet(

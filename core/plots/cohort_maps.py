@@ -30,7 +30,7 @@ def burden_boxes(overview: Overview) -> go.Figure:
     figure.update_traces(hoverlabel_namelength=-1)
     return (
         styled(figure, height=420, y="Mutations per sample")
-        .update_yaxes(type="log", dtick=1)
+        .update_yaxes(type="log", tickvals=np.outer(10 ** np.arange(7), [1, 3]).ravel())
         .update_xaxes(type="category", dtick=1)
     )
 

@@ -117,5 +117,5 @@ def test_a_planted_batch_effect_shows_and_a_confounded_one_is_refused(labelled):
 def test_shipped_predictions_agree_with_their_summaries(key):
     study = ReferenceStudy(key)
     for outcome in study.compare([Recipe(name) for name in study.offered("default")]).outcomes.values():
-        assert outcome.calls["correct"].mean() == pytest.approx(outcome.overall["accuracy"][0], abs=5e-4)
+        assert outcome.calls["correct"].mean() == pytest.approx(outcome.overall["accuracy"][0])
     assert sum(path.stat().st_size for path in (RESOURCES / "workbench").rglob("*.zip")) < 8e6

@@ -110,7 +110,7 @@ def test_a_second_cohort_is_scored_without_the_first_ones_patients(cohort):
     first = label_cohort(cohort.subset(cohort.samples[:240]), "cancer_type")
     outcome = compare_on_second(first, cohort.subset(cohort.samples[230:]), "cancer_type", [Recipe()]).best
     assert outcome.samples.index.min() == "SIM-241"
-    assert "Left out 10: patient is also in the first cohort." in outcome.notes
+    assert "Left out 10: patient is also in the first cohort." in " ".join(outcome.notes)
     assert outcome.overall["accuracy"][0] > 0.85
     with pytest.raises(InputError, match="None of the second cohort"):
         compare_on_second(first, first.cohort, "cancer_type", [Recipe()])

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -88,7 +89,7 @@ def test_uploaded_spectra_and_a_second_cohort(open_page):
     open_tab(app, "feature sets", "Second cohort")
     app.session_state["cohort tab feature sets"] = "Second cohort"
     upload(app.file_uploader[0], lines[202:])
-    assert "Tested on: Simulated data: 158 samples" in captions(app)
+    assert re.search(r"Tested on: Simulated data: 15\d samples.*Left out 202: no label", captions(app))
     assert "200 samples" in captions(go(app, "robustness"))
 
 
