@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def plus_example() -> None:
     def auc(score: pd.Series | np.ndarray) -> float:
         return roc_auc_score(truth[observed == 0], score[observed == 0])
 
-    def in_sample(**settings: int) -> float:
+    def in_sample(**settings: Any) -> float:
         return auc(PLUS(**settings).fit(cohort.expression, observed).decision_function(cohort.expression))
 
     def out_of_fold(method: str, seed: int) -> float:
