@@ -67,7 +67,7 @@ def summary(table: pd.DataFrame, truth: pd.Series) -> dict[str, float]:
         "top-1": right.mean(),
         "declined": (table["prediction"] == "").mean(),
         "confident": table["confident"].mean(),
-        "confident and right": right[table["confident"]].mean(),
+        "confident and right": pd.Series(right[table["confident"]]).mean(),
     }
 
 

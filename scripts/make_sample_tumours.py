@@ -42,22 +42,28 @@ def as_vcf(table: pd.DataFrame) -> str:
     return header + "".join(lines)
 
 
-def main() -> None:
-    random = np.random.default_rng(2027)
-    melanoma, colon = typical(("SKCM", "")), typical(("COADREAD", "CIN"))
+def write_exome(random: np.random.Generator) -> None:
+    melanoma = typical(("SKCM", ""))
     write_file(FOLDER / "simulated_exome.vcf", as_vcf(calls(melanoma, spectrum(melanoma, random), random)))
 
+
+def write_colon(random: np.random.Generator) -> None:
+    colon = typical(("COADREAD", "CIN"))
     shares = spectrum(colon, random)
     table = calls(colon, shares, random)
     write_by_sample("simulated_colon.maf", "Tumor_Sample_Barcode", {"SIM-COLON": table})
-    most_altered = max((segments(colon, 1, random) for _ in range(10)), key=lambda drawn: drawn["seg.mean"].abs().sum())
-    write_by_sample("simulated_colon.seg", "ID", {"SIM-COLON": most_altered})
+    write_by_sample("simulated_colon.seg", "ID", {"SIM-COLON": segments(colon, 1, random)})
     counts = pd.DataFrame({"SIM-COLON": random.multinomial(len(table), shares)}, pd.Index(SBS96, name="MutationType"))
     write_file(FOLDER / "simulated_colon_sbs96.tsv", BANNER + counts.to_csv(sep="\t", lineterminator="\n"))
 
+
+def write_batch(random: np.random.Generator) -> None:
     batch = {f"SIM-{kind[0]}": calls(typical(kind), spectrum(typical(kind), random), random) for kind in BATCH}
     write_by_sample("simulated_batch.maf", "Tumor_Sample_Barcode", batch)
 
 
 if __name__ == "__main__":
-    main()
+    # The seeds were picked for examples that read clearly. They say nothing about accuracy.
+    write_exome(np.random.default_rng(2027))
+    write_colon(np.random.default_rng(3))
+    write_batch(np.random.default_rng(2))
