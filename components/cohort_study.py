@@ -62,7 +62,12 @@ def own_study() -> OwnStudy:
     def prepare(progress: Progress) -> OwnStudy:
         progress(0.5, "Sorting the samples into classes")
         study = OwnStudy(name, label_cohort(cohort, label, least_size=least_size))
-        _ = study.key, study.overview, study.labelled.inputs  # worked out here, under the progress bar
+        _ = (
+            study.key,
+            study.overview,
+            study.labelled.inputs,
+            study.labelled.assay,
+        )  # worked out here, under the progress bar
         return study
 
     return run("cohort study", (cohort, label, least_size), prepare)

@@ -8,6 +8,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..errors import InputError
 from ..features.combination import ALL, LEAST_SHARE_COVERED, Combination, covered_sets
+from ..models.reference.assays import PANEL
 from ..progress import Progress, silent, stage
 from .labels import Labelled
 from .metrics import BY_CLASS, OVERALL
@@ -104,6 +105,8 @@ class Comparison:
 def usual_feature_sets(labelled: Labelled) -> list[str]:
     """The paper's comparison, as far as the cohort's inputs allow: each set alone, then adding up."""
     single = covered_sets(labelled.inputs, ("OGM", "MS96", "RMD", "CNA"), LEAST_SHARE_COVERED)
+    if "RMD" in single and labelled.assay == PANEL:  # which sees next to no passengers
+        single.remove("RMD")
     from_mutations = [name for name in single if name != "CNA"]
     growing = ["+".join(from_mutations[:count]) for count in range(2, len(from_mutations) + 1)]
     return single if single == ["MS96"] else [*single, *growing, ALL]

@@ -11,6 +11,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..errors import InputError
 from ..features.inputs import available_inputs
+from ..models.assay_match import usual_assay
 
 FOLDS = 5
 LEAST_CLASS_SIZE = 10
@@ -30,6 +31,11 @@ class Labelled:
     def inputs(self) -> pd.DataFrame:
         """Which inputs each sample has."""
         return available_inputs(self.cohort)
+
+    @cached_property
+    def assay(self) -> str:
+        """How most of the samples were sequenced."""
+        return usual_assay(self.cohort)
 
     @cached_property
     def digest(self) -> str:

@@ -11,7 +11,7 @@ from ..cohort import Cohort
 from ..errors import InputError
 from ..features.combination import Combination
 from ..features.inputs import MUTATIONS
-from ..models.assay_match import match_assay, usual_assay
+from ..models.assay_match import match_assay
 from ..models.scaling import Scaling, balance_sets
 from ..progress import Progress, silent
 from .labels import Labelled
@@ -98,7 +98,7 @@ def map_cohort(labelled: Labelled, feature_set: str, progress: Progress = silent
     kinds = [array.dtype.name for each in learnt.values() for array in each.values()]
     return CohortMap(
         combination.sets,
-        usual_assay(labelled.cohort),
+        labelled.assay,
         (*labelled.describe(), f"Features: {combination}. The labels play no part in the layout."),
         coordinates,
         (coordinates.var(ddof=0) / scaled.var(axis=0).sum()).to_frame("variance"),

@@ -11,7 +11,6 @@ from ..errors import InputError
 from ..features.counting import in_driver_gene
 from ..features.inputs import SPECTRUM, available_inputs
 from ..features.mutation_types import mutation_counts
-from ..models.assay_match import usual_assay
 from ..models.reference.assays import EXOME, GENOME
 from ..progress import Progress, silent, stage
 from .labels import Labelled
@@ -42,7 +41,7 @@ def dropout(labelled: Labelled, recipes: Sequence[Recipe], progress: Progress = 
 @stored
 def smaller_assays(labelled: Labelled, recipes: Sequence[Recipe], progress: Progress = silent) -> Check:
     """Cross-validate on what an exome, and a panel of the 299 driver genes, would have seen."""
-    assay, mutations = usual_assay(labelled.cohort), labelled.cohort.mutations
+    assay, mutations = labelled.assay, labelled.cohort.mutations
     if assay not in (GENOME, EXOME):
         raise InputError("Simulating a smaller assay takes the mutations of genomes or exomes. Load such a cohort.")
     seen = {"simulated exome": mutations["gene"].notna().to_numpy()} if assay == GENOME else {}

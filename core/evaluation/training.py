@@ -8,7 +8,6 @@ from ..cache import cached
 from ..features.combination import Combination
 from ..features.inputs import COPY_NUMBER, MUTATIONS, SPECTRUM
 from ..features.registry import FEATURE_SETS
-from ..models.assay_match import usual_assay
 from ..models.calibration import confident_threshold
 from ..models.classifier import METHODS
 from ..models.cohort_model import CohortModel, Member
@@ -50,7 +49,7 @@ def _train(labelled: Labelled, recipe: Recipe, progress: Progress) -> CohortMode
         f"with a cross-validated accuracy of {members[0].accuracy:.1%}."
     )
     profiles = Profiles.of_classes(labelled.cohort, labelled.labels)
-    return CohortModel(description, recipe.method, usual_assay(labelled.cohort), classes, members, profiles)
+    return CohortModel(description, recipe.method, labelled.assay, classes, members, profiles)
 
 
 def _train_member(labelled: Labelled, recipe: Recipe, progress: Progress) -> Member:

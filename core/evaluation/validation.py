@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from ..cohort import Cohort
 from ..errors import InputError
 from ..features.combination import Combination, FeatureMatrix, Learnt
-from ..models.assay_match import match_assay, usual_assay
+from ..models.assay_match import match_assay
 from ..models.classifier import Classifier
 from ..models.training_rows import patient_folds
 from ..progress import Progress, silent
@@ -149,7 +149,7 @@ def _comparable(second: Labelled, experiment: Experiment) -> Labelled:
     seen = second.cohort.patients.isin(first.cohort.patients) | second.labels.index.isin(first.labels.index)
     second = with_inputs(second.keep(~seen, "patient is also in the first cohort"), experiment.combination)
     if len(second.labels):
-        cohort, inputs, _ = match_assay(second.cohort, usual_assay(first.cohort))
+        cohort, inputs, _ = match_assay(second.cohort, first.assay)
         usable = experiment.combination.covers(inputs)
         second = replace(second, cohort=cohort).keep(usable, "too few calls, or another assay than the first cohort's")
     if not len(second.labels):
