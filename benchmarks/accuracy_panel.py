@@ -1,10 +1,7 @@
-"""The figures in docs/gene-panel.md: `python -m benchmarks.accuracy_panel [--rebuild]`.
+"""The figures in docs/gene-panel.md: `python -m benchmarks.accuracy_panel`.
 
-The curves are read from the shipped design, unless `--rebuild` traces them again, which takes minutes.
+Curves and final scores are read from the shipped design, which scripts/build_panel_reference.py computes.
 """
-
-import sys
-from dataclasses import replace
 
 import pandas as pd
 
@@ -25,17 +22,15 @@ def main() -> None:
     data = data_folder()
     study = panel.prepare_study(load_cohort([data / "tcga"]), "cancer_type")
     design = panel.reference_design()
-    if "--rebuild" in sys.argv:
-        design = panel.design_panel(replace(study, settings=panel.PanelSettings(compare=tuple(panel.METHOD_NAMES))))
     print(design.description)
     show("Untouched patients", pd.concat({size: design.panels[size].scores for size in SIZES}))
     show("Curves", design.curve.pivot(index=["method", "inputs"], columns="size", values="accuracy")[SIZES])
-    show("Half-width of the bands", ((design.curve["high"] - design.curve["low"]) / 2).describe().to_frame().T)
     show("Runners-up", design.runners_up.pivot(index="set", columns="size", values="accuracy"))
     show("Gene lists", panel.score_gene_lists(study, panel.read_gene_lists(data / "msk_met" / "gene_panels.tsv")))
 
     exomes = load_cohort([data / "external_exomes"])
     labels = exomes.column("cancer_type").loc[lambda column: column.isin(study.classes)]
+    print(f"\nTypes outside TCGA: {labels.value_counts().to_dict()}")
     outside = {}
     for size in (50, 100):
         scores = design.panels[size].model.score(exomes.subset(labels.index))

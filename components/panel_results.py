@@ -89,6 +89,6 @@ def show_export(design: PanelDesign, size: int) -> None:
         st.warning(literal(warning))
     st.caption(
         "The BED holds coding exons with five flanking bases. The model, for `tumorlens predict --model`, reads only "
-        "these genes. For a tumour that lacks one input it answers from the other, as well as this table shows."
+        "these genes. For a tumour that lacks one input it answers from the other, with the accuracy below."
     )
     show_table(panel.scores.assign(inputs=panel.scores["inputs"].map(INPUT_NAMES)), "scores")

@@ -7,15 +7,27 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from core.cli.common import progress_bar
 from core.io import load_cohort
 from core.output import write_file
 from core.panel import METHOD_NAMES, PanelSettings, design_panel, prepare_study
+from core.panel.curves import trace_curves
 from core.panel.results import REFERENCE_DESIGN
+
+RIVAL_REPEATS = 3  # the paper's selectors take far longer than the default
 
 if __name__ == "__main__":
     with progress_bar() as progress:
-        cohort = load_cohort([Path(sys.argv[1])], progress=progress)
-        study = prepare_study(cohort, "cancer_type", PanelSettings(compare=tuple(METHOD_NAMES)), progress=progress)
+        study = prepare_study(load_cohort([Path(sys.argv[1])], progress=progress), "cancer_type", progress=progress)
         design = design_panel(study, progress=progress)
-    write_file(REFERENCE_DESIGN, replace(design, description=f"TCGA, {design.description}").to_bytes())
+        everything = PanelSettings(compare=tuple(METHOD_NAMES), repeats=RIVAL_REPEATS)
+        rivals = trace_curves(replace(study, settings=everything), list(design.panels), progress).curve
+    design = replace(
+        design,
+        description=f"TCGA, {design.description}",
+        notes=(*design.notes, f"The paper's selectors are traced on the first {RIVAL_REPEATS} splits."),
+        curve=pd.concat([design.curve, rivals[~rivals["method"].isin(design.curve["method"])]]),
+    )
+    write_file(REFERENCE_DESIGN, design.to_bytes())

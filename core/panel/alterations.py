@@ -103,7 +103,9 @@ class Alterations:
 
     def well_measured(self, least_share: float) -> "Alterations":
         """Without the copy number of genes that fewer than this share of the samples have a value for."""
-        kept = (~self.unmeasured()).mean(axis=1) >= least_share
+        blocks = np.array_split(self.levels, 1 + self.levels.size // CELLS_AT_ONCE)
+        shares = [(block.take(self.rows, axis=1) != UNMEASURED).mean(axis=1) for block in blocks]
+        kept = np.concatenate(shares) >= least_share
         return replace(self, levels=self.levels[kept], level_genes=self.level_genes[kept])
 
     def altered(self, genes: np.ndarray, inputs: str) -> np.ndarray:

@@ -78,6 +78,9 @@ def prepare_study(
     """Find the usable samples, read their alterations and set the untouched patients aside."""
     settings = settings or PanelSettings()
     genes, required = _allowed_genes(settings)
+    candidates = GeneList.of("The candidates", settings.candidates)
+    if settings.candidates:
+        genes = genes[gene_table().index[genes].isin(candidates.genes)]
     labelled = with_labels(cohort, label)
     usable = usable_inputs(labelled.cohort)
     inputs, notes = _choose_inputs(usable, settings.inputs)
@@ -110,7 +113,7 @@ def prepare_study(
         untouched=untouched,
         genes=genes,
         required=required,
-        notes=(*labelled.describe()[1:], *notes),
+        notes=(*labelled.describe()[1:], *notes, *filter(None, [candidates.warning])),
     )
 
 
@@ -121,27 +124,20 @@ def _split(truth: np.ndarray, patients: np.ndarray, parts: int, seed: int) -> tu
 
 
 def _allowed_genes(settings: PanelSettings) -> tuple[np.ndarray, np.ndarray]:
-    include, exclude, candidates = (
-        _gene_numbers(name, genes)
-        for name, genes in (
-            ("genes to include", settings.include),
-            ("genes to exclude", settings.exclude),
-            ("candidate genes", settings.candidates),
-        )
-    )
+    include, exclude = _gene_numbers("include", settings.include), _gene_numbers("exclude", settings.exclude)
     if len(both := np.intersect1d(include, exclude)):
         raise InputError(f"{listed(gene_table().index[both])} cannot be both included and excluded. Choose one.")
     if len(include) > settings.size:
         raise InputError(f"{len(include)} genes must be included, but the size is {settings.size}. Raise the size.")
     # A gene whose exons all count as another's, as a read-through's do, has nothing of its own to capture.
     capturable = np.unique(codes(coding_exons()["gene"])).astype(int)
-    return np.setdiff1d(np.intersect1d(candidates, capturable) if len(candidates) else capturable, exclude), include
+    return np.setdiff1d(capturable, exclude), include
 
 
-def _gene_numbers(name: str, names: tuple[str, ...]) -> np.ndarray:
-    found = GeneList.of(name, names)
+def _gene_numbers(verb: str, names: tuple[str, ...]) -> np.ndarray:
+    found = GeneList.of(verb, names)
     if found.unknown:
-        raise InputError(f"The {name} name no known protein-coding gene in: {listed(found.unknown)}. Correct these.")
+        raise InputError(f"Cannot {verb} {listed(found.unknown)}: no such protein-coding gene is known. Correct it.")
     return gene_table().index.get_indexer(list(found.genes))
 
 

@@ -97,6 +97,12 @@ def test_a_gene_level_table_gives_the_panel_that_its_segments_do(cohort, design_
     pd.testing.assert_frame_equal(found.panel.genes, expected.panel.genes)
 
 
+def test_unknown_candidates_are_left_out_and_named(cohort):
+    study = prepare_study(cohort, "cancer_type", PanelSettings(inputs="mutations", candidates=("TP53", "NOTAGENE")))
+    assert gene_table().index[study.genes].tolist() == ["TP53"]
+    assert "NOTAGENE" in study.notes[-1]
+
+
 def test_samples_that_lack_an_input_are_left_out_and_counted(cohort):
     partial = replace(cohort, segments=cohort.subset(cohort.clinical["cancer_type"].dropna().index[20:]).segments)
     assert "Left out 20: lacks mutations or copy number." in prepare_study(partial, "cancer_type").notes
