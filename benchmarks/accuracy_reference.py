@@ -113,7 +113,7 @@ def out_of_fold_checks(fits: Path) -> Iterator[tuple[str, dict[str, float]]]:
             view = (encode_exome if kind == EXOME else encode_genome)(part, fit.learnt), usable_inputs(part, kind)[0]
             truth = pd.Index(model.classes).get_indexer(recipe.labels[part.samples])
             settings = calibration.temperature, calibration.confident_from, calibration.set_from
-            calls.append(judge(view_scores(fit.network, view)[inputs], truth, *settings))
+            calls.append(judge(view_scores(fit.network, view, model.classes)[inputs], truth, *settings))
         table = pd.concat(calls)
         return summary(table.assign(prediction=table["call"].astype(str).replace("-1", "")), table["truth"].astype(str))
 

@@ -65,5 +65,5 @@ def write_batch(random: np.random.Generator) -> None:
 if __name__ == "__main__":
     # The seeds were picked for examples that read clearly. They say nothing about accuracy.
     write_exome(np.random.default_rng(2027))
-    write_colon(np.random.default_rng(3))
+    write_colon(np.random.default_rng(29))
     write_batch(np.random.default_rng(2))

@@ -1,6 +1,6 @@
 """Out-of-fold scores for every combination of inputs, and the calibration fitted to them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, product
 from typing import Protocol
@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold
 
-from core.features.inputs import CLASSES, MUTATIONS
+from core.features.inputs import CLASSES, MUTATIONS, SEX
 from core.models.calibration import calibration_error, confident_threshold, fit_temperature, softmax
 from core.models.profiles import Profiles
-from core.models.reference.assay_model import AssayModel, Calibration, combination
+from core.models.reference.assay_model import AssayModel, Calibration, combination, sex_penalty
 from core.models.reference.assays import MOLECULAR
 from core.models.reference.encoding import PANEL_GENES, Learnt, by_input
 from core.models.reference.network import Network
@@ -76,15 +76,17 @@ def combinations(inputs: tuple[str, ...]) -> list[list[str]]:
     return [s for s in subsets if {*s} & {*MOLECULAR} and (MUTATIONS in s or not {*s} & {CLASSES, PANEL_GENES})]
 
 
-def view_scores(network: Network, view: View) -> dict[str, np.ndarray]:
+def view_scores(network: Network, view: View, classes: Sequence[str]) -> dict[str, np.ndarray]:
     """Scores by combination. A sample uses what it has of each, and is NaN where the model would decline."""
     blocks, present = view
-    layers = network.first_layers(by_input(blocks), present)
+    features = by_input(blocks)
+    layers = network.first_layers(features, present)
     scores = {}
     for inputs in combinations(tuple(present.columns)):
         if any(name in layers for name in inputs):
             answered = present[[name for name in inputs if name in MOLECULAR]].any(axis=1).to_numpy()
             found = network.scores(layers[name] for name in inputs if name in layers)
+            found -= (SEX in inputs) * sex_penalty(features[SEX], classes)
             scores[combination(inputs)] = np.where(answered[:, None], found, np.nan)
     return scores
 
@@ -95,7 +97,8 @@ def assemble(recipe: Recipe, final: Fit, fold_fits: list[Fit]) -> AssayModel:
     held_out = [folds.index[folds == fold] for fold in range(FOLDS)]
     rng = np.random.default_rng(0)
     scored = [
-        view_scores(f.network, recipe.test_view(s, f.learnt, rng)) for f, s in zip(fold_fits, held_out, strict=True)
+        view_scores(f.network, recipe.test_view(s, f.learnt, rng), classes)
+        for f, s in zip(fold_fits, held_out, strict=True)
     ]
     truths = [classes.get_indexer(recipe.labels[samples]) for samples in held_out]
     calibrations = {name: calibrate([fold[name] for fold in scored], truths, classes) for name in scored[0]}

@@ -36,7 +36,8 @@ def test_textbook_tumours_get_their_types_with_the_evidence_that_a_pathologist_w
     card = colon.card("SIM-COLON")
     assert (card.prediction, card.confident) == ("COADREAD", True)
     assert card.inputs_used == "mutations + variant classes + MS96 + copy number"
-    assert "APC mutated" in card.evidence.nlargest(3)
+    assert (card.evidence[["APC mutated", "KRAS mutated", "More 20q than average"]] > 0.2).all()
+    assert predict(COLON[0]).card("SIM-COLON").evidence.idxmax() == "APC mutated"
     assert {"APC", "KRAS", "TP53"} <= set(card.driver_hits()["gene"])
     assert card.probabilities.sum() == pytest.approx(1)
     assert card.organ_groups["Digestive tract"] >= card.probabilities["COADREAD"]
@@ -101,8 +102,8 @@ def test_a_spectrum_alone_needs_its_assay():
 
 def test_sex_and_ruled_out_types_move_the_answer(batch):
     breast = as_file(batch.query("Tumor_Sample_Barcode == 'SIM-BRCA'"))
-    assert probabilities(breast, sex="male")[["OV", "UCEC", "CESC"]].sum(axis=None) < 0.02
-    assert probabilities(breast, sex="female")[["PRAD", "TGCT"]].sum(axis=None) < 0.02
+    assert probabilities(breast, sex="male")[["OV", "UCEC", "CESC"]].sum(axis=None) < 0.001
+    assert probabilities(breast, sex="female")[["PRAD", "TGCT"]].sum(axis=None) < 0.001
     free, barred = probabilities(breast).iloc[0], probabilities(breast, ruled_out=["brca"]).iloc[0]
     np.testing.assert_allclose(barred, free.mask(free.index == "BRCA", 0) / (1 - free["BRCA"]), atol=1e-6)
 

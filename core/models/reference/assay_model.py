@@ -1,11 +1,12 @@
 """One assay's network, with what cross-validation measured for each combination of inputs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
 
+from ...cancer_types import organ_group
 from ...cohort import Cohort
 from ...features.counting import codes
 from ...genome import gene_table
@@ -16,6 +17,7 @@ from .encoding import Block, by_input, encode_exome, encode_genome, encode_panel
 from .network import Network
 
 KIND = "reference"
+_SEX_OF_ORGAN = {"Female reproductive tract": -1, "Prostate": 1, "Testis": 1}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,12 @@ class Calibration:
 def combination(inputs: Iterable[str]) -> str:
     """The name of some inputs, taken in the model's order."""
     return " + ".join(inputs)
+
+
+def sex_penalty(sex: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """Samples by classes: what to take off the scores of organs that the patient lacks. `sex` is a column of ±1."""
+    organ_of = np.array([_SEX_OF_ORGAN.get(organ_group(label), 0) for label in classes])
+    return np.where(sex * organ_of < 0, np.float32(8), np.float32(0))
 
 
 @dataclass(frozen=True)

@@ -187,4 +187,4 @@ def _more_or_less(subject: str) -> Topic:
 
 
 def _high_or_low(arm: str) -> Topic:
-    return f"{arm} copy number high", f"{arm} copy number low"
+    return f"More {arm} than average", f"Less {arm} than average"

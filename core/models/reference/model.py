@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ...cohort import Cohort
-from ...features.inputs import MUTATIONS, SPECTRUM
+from ...errors import InputError
+from ...features.inputs import MUTATIONS, SEX, SPECTRUM
 from ...paths import RESOURCES
 from ..calibration import softmax
 from ..interface import Scores
 from ..profiles import Profiles
 from ..saved import SavedModel
-from .assay_model import KIND, AssayModel, combination
+from .assay_model import KIND, AssayModel, combination, sex_penalty
 from .assays import EXOME, GENOME, MOLECULAR, Assay, recognise_assays, usable_inputs
 from .encoding import PANEL_GENES, by_input
 
@@ -85,6 +86,8 @@ class ReferenceModel:
     def _score(self, cohort: Cohort, assay: Assay) -> tuple[pd.DataFrame, pd.DataFrame]:
         model = assay_model(assay.kind)
         classes = np.array(model.classes)
+        if np.isin(classes, self.ruled_out).all():
+            raise InputError("Every type is ruled out. Leave at least one.")
         present, doubts = self._inputs(cohort, assay)
         used = np.array([combination(present.columns[row]) for row in present.to_numpy()], object)
         probabilities = np.full((len(used), len(classes)), np.nan)
@@ -92,8 +95,10 @@ class ReferenceModel:
             {"confident": False, "inputs_used": used, "note": doubts, "assay": assay.kind, "prediction_set": ""}
         )
         if present.any(axis=None):
-            layers = model.network.first_layers(by_input(model.encode(cohort, assay)), present)
-            scores = np.where(np.isin(classes, self.ruled_out), -np.inf, model.network.scores(layers.values()))
+            features = by_input(model.encode(cohort, assay))
+            scores = model.network.scores(model.network.first_layers(features, present).values())
+            scores -= sex_penalty(features[SEX], model.classes)
+            scores[:, np.isin(classes, self.ruled_out)] = -np.inf
         for name in set(used) - {""}:
             rows, calibration = used == name, model.calibrations[name]
             found = probabilities[rows] = softmax(scores[rows].astype(float) / calibration.temperature)
