@@ -36,7 +36,7 @@ def run(name: str, settings: Hashable, work: Callable[[Progress], Result]) -> Re
     The page waits here under a progress bar. `work` must not touch Streamlit.
     """
     jobs = _jobs(name)
-    job = jobs[settings] = jobs.pop(settings, None) or _Job(work)
+    job = jobs[settings] = jobs.pop(settings) if settings in jobs else _Job(work)
     for stale in [key for key, old in list(jobs.items())[:-KEPT_PER_NAME] if old.future.done()]:
         del jobs[stale]
     slot = st.empty()

@@ -54,7 +54,7 @@ def prediction_settings(files: tuple[Source, ...]) -> dict[str, Any]:
         state["described files"] = files
     with st.expander("Patient, assay, genome and model", icon=":material/settings:"):
         left, middle, right = st.columns([1, 1, 2])
-        unknown = {"placeholder": "Not given", "persist_state": "session"}
+        unknown: dict[str, Any] = {"placeholder": "Not given", "persist_state": "session"}
         settings = {
             "sex": left.selectbox("Sex", ["female", "male"], None, key="sex", **unknown),
             "age": middle.number_input("Age", 0, 120, None, key="age", **unknown),

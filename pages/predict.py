@@ -50,7 +50,7 @@ if len(samples) > 1:
     )
     for row in picked["selection"]["rows"]:
         space.sample = samples[row]
-sample = space.sample if space.sample in samples else samples[0]
+sample = space.sample if space.sample and space.sample in samples else samples[0]
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.header(page.literal(sample) + " :orange-badge[Simulated]" * cohort.simulated, anchor=False)

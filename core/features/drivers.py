@@ -78,7 +78,7 @@ def hotspot_flags(cohort: Cohort, hotspots: np.ndarray) -> pd.DataFrame:
         return feature_table(cohort, np.empty((len(cohort.samples), 0)), [])
     mutations = cohort.mutations[in_driver_gene(cohort.mutations)]
     names = [f"hotspot {name}" for name in site_names(np.minimum(hotspots[0] + FLANK, hotspots[1]))]
-    return flags(tally(cohort, find_interval(*hotspots, loci(mutations)), names, mutations))
+    return flags(tally(cohort, find_interval(hotspots[0], hotspots[1], loci(mutations)), names, mutations))
 
 
 def oncogenic_mutations(cohort: Cohort, hotspots: np.ndarray) -> pd.DataFrame:

@@ -59,7 +59,8 @@ def infer_build(chrom: ArrayLike, pos: ArrayLike, coding: ArrayLike | None = Non
 
 
 def _fit(build: str, loci: np.ndarray, said_coding: np.ndarray) -> _Fit:
-    in_gap = find_interval(*annotation(f"{build}_gaps"), loci) >= 0
+    gap_starts, gap_ends = annotation(f"{build}_gaps")
+    in_gap = find_interval(gap_starts, gap_ends, loci) >= 0
     if build != "GRCh37":
         lifted = lift(*split_locus(loci), to="GRCh37")
         loci = locus(lifted.chrom, lifted.pos)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import jinja2
 import pandas as pd
@@ -11,7 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from ..paths import RESOURCES
 
-Block = str | pd.DataFrame | go.Figure
+Block: TypeAlias = str | pd.DataFrame | go.Figure
 
 
 @dataclass(frozen=True)

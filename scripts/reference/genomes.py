@@ -61,7 +61,7 @@ def pooled_on_grch37(pooled: pd.DataFrame) -> pd.DataFrame:
 
 class GenomeRecipe:
     kind = GENOME
-    inputs = INPUTS
+    inputs: tuple[str, ...] = INPUTS
     settings = Settings(
         {name: weight * 0.7 for name, weight in (DRIVER_WEIGHTS | PATIENT_WEIGHTS).items()}
         | {"types": 4, "burden": 3, "density": 4, "spectrum": 16},
@@ -147,8 +147,8 @@ class GenomeRecipe:
         labels = self.labels[samples]
         exomes = coarsen_segments(self.tcga.subset(self._lenders(held_out=held_out)), rng, chance=0.7)
         genomes = self.genomes.subset(samples)
-        drivers = [driver_blocks(cohort, learnt, np.ones(len(cohort.samples))) for cohort in (exomes, genomes)]
-        drivers = [replace(a, values=np.r_[a.values, b.values]) for a, b in zip(*drivers, strict=True)]
+        sources = [driver_blocks(cohort, learnt, np.ones(len(cohort.samples))) for cohort in (exomes, genomes)]
+        drivers = [replace(a, values=np.r_[a.values, b.values]) for a, b in zip(*sources, strict=True)]
         exome_labels = self.tcga_labels[exomes.samples].to_numpy()
         patients, measured = patient_blocks(exomes), available_inputs(exomes)
         likeness = self._likeness(samples)

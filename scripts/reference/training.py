@@ -71,8 +71,9 @@ class _Member(nn.Module):
     def __init__(self, widths: Mapping[str, int], classes: int, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
-        self.first = nn.ModuleDict({name: nn.Linear(width, settings.units) for name, width in widths.items()})
-        for layer in self.first.values():
+        first = {name: nn.Linear(width, settings.units) for name, width in widths.items()}
+        self.first = nn.ModuleDict(first)
+        for layer in first.values():
             nn.init.normal_(layer.weight, std=0.03)
             nn.init.zeros_(layer.bias)
         self.hidden = nn.Linear(settings.units, settings.hidden_units)

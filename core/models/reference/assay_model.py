@@ -78,7 +78,7 @@ class AssayModel:
         return pd.Series(log_odds[0] - log_odds[1:], names)
 
     def to_saved(self) -> SavedModel:
-        manifest = {"description": self.description, "classes": self.classes, "inputs": self.inputs}
+        manifest = {name: getattr(self, name) for name in ("description", "classes", "inputs")}
         manifest["calibrations"] = {name: asdict(calibration) for name, calibration in self.calibrations.items()}
         arrays = self.profiles.to_arrays(self.classes) | {f"learnt {name}": x for name, x in self.learnt.items()}
         for name, array in self.network.arrays.items():
