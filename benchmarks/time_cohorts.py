@@ -26,7 +26,7 @@ from core.models.training_rows import TrainingRows
 from core.paths import SAMPLE_DATA
 
 FIVE_SETS = ("OGM", "MS96", "RMD", "CNA", "OGM+MS96+RMD+CNA")
-PAPER_TUMOURS, PAPER_TYPES = 2267, 18
+PAPER_TUMOURS, PAPER_TYPES, SCORED_TUMOURS = 2267, 18, 500
 PLAIN_CLASSES = 2  # scikit-learn fits each class from scratch, so a few are timed and scaled up
 
 
@@ -44,11 +44,12 @@ def svm(tcga: Labelled) -> Timing:
     """Fit and score at the paper's size, and check that the decision values agree."""
     usable = tcga.labels[tcga.inputs["MS96"] & tcga.inputs["copy number"] & tcga.inputs["mutations"]]
     common = usable[usable.isin(usable.value_counts().index[:PAPER_TYPES])]
-    cohort = tcga.cohort.subset(common.sample(PAPER_TUMOURS, random_state=0).index)
+    cohort = tcga.cohort.subset(common.sample(PAPER_TUMOURS + SCORED_TUMOURS, random_state=0).index)
     combination = Combination(("OGM", "MS96", "RMD", "CNA", "EFFECTS"))
     values = scale(combination.compute(cohort, combination.learn(cohort)).values.astype(float))
     classes, gamma = pd.factorize(tcga.labels[cohort.samples])[0], 1 / values.shape[1]
-    training, test = np.arange(len(classes)) % 5 > 0, np.arange(len(classes)) % 5 == 0
+    training = np.random.default_rng(0).permutation(len(classes)) < PAPER_TUMOURS
+    test = ~training
     rows = TrainingRows(values[training], classes[training], np.flatnonzero(training), PAPER_TYPES)
     plain = OneVsRestClassifier(SVC(C=10, gamma=gamma, class_weight="balanced"))
     members = rows.classes[:, None] == np.arange(PLAIN_CLASSES)
@@ -56,7 +57,7 @@ def svm(tcga: Labelled) -> Timing:
     ours = seconds(lambda: answers.append(solve_svm(rows, 10, gamma).scores(values[test])), 3)
     theirs = seconds(lambda: answers.append(plain.fit(rows.values, members).decision_function(values[test])))
     np.testing.assert_allclose(answers[0][:, :PLAIN_CLASSES], answers[-1], atol=1e-6)
-    name = f"One-vs-rest SVM, one fold of {PAPER_TUMOURS:,} tumours, {values.shape[1]:,} features"
+    name = f"One-vs-rest SVM, fit {PAPER_TUMOURS:,} tumours and score {SCORED_TUMOURS}, {values.shape[1]:,} features"
     baseline = f"OneVsRestClassifier(SVC), scaled from {PLAIN_CLASSES} of {PAPER_TYPES} classes"
     return Timing(name, ours, baseline, theirs * PAPER_TYPES / PLAIN_CLASSES)
 

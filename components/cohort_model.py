@@ -15,6 +15,7 @@ from core.evaluation.labels import likely_label
 from core.evaluation.study import OwnStudy, Study
 from core.models.cohort_model import SHARING_NOTE, CohortModel
 from core.models.saved import SavedModel
+from core.progress import Progress
 
 NEEDS_OWN = "This needs the training data, which does not come with a reference. Load a cohort on the Data page."
 
@@ -84,10 +85,13 @@ def _train(study: OwnStudy, best: str) -> None:
     recipe = recipes[st.selectbox("On every sample, with", list(recipes), list(recipes).index(best))]
     if st.button("Train", type="primary"):
         st.session_state["cohort training"] = study, recipe
-    # The request outlives the click, so that leaving the page does not lose the model.
+    # The request outlives the click, and the job hands over its own model, so the user may leave meanwhile.
     if request := st.session_state.get("cohort training"):
-        trained, asked = request
-        workspace().model = run(
-            "cohort training", (trained.key, asked), lambda p: train_model(trained.labelled, asked, p)
-        )
+        space, (trained, asked) = workspace(), request
+
+        def train(progress: Progress) -> CohortModel:
+            space.model = model = train_model(trained.labelled, asked, progress)
+            return model
+
+        space.model = run("cohort training", (trained.key, asked), train)
         del st.session_state["cohort training"]

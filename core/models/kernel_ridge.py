@@ -48,9 +48,10 @@ def solve_ridge(rows: TrainingRows, ridge: float, held_out: int) -> RidgeFit:
     start = int(np.argmax(rows.patients == rows.patients[max(0, len(rows) - held_out)]))
     corner = np.tril(linalg.lapack.strtri(factor[start:, start:])[0].T)
     residuals = weights[start:] / np.einsum("ij,ij->j", corner, corner)[:, None]
-    for patient in np.split(np.arange(len(corner)), 1 + np.flatnonzero(np.diff(rows.patients[start:]))):
-        if len(patient) > 1:
-            residuals[patient] = np.linalg.solve(corner[:, patient].T @ corner[:, patient], weights[start + patient])
+    _, firsts, sizes = np.unique(rows.patients[start:], return_index=True, return_counts=True)
+    for first, size in zip(firsts[sizes > 1], sizes[sizes > 1], strict=True):
+        own = np.arange(first, first + size)
+        residuals[own] = np.linalg.solve(corner[:, own].T @ corner[:, own], weights[start + own])
     scorer = KernelScorer(rows.values, weights, prior, np.array(GAMMA), np.array(1))
     return RidgeFit(scorer, targets[start:] - residuals)
 
