@@ -113,6 +113,8 @@ def test_a_panel_is_recognised_and_calls_off_a_named_panel_do_not_count(batch):
     on_panel = batch[batch["Hugo_Symbol"].isin(drivers)]
     assert set(predict(as_file(on_panel)).table["assay"]) == {"panel"}
     genes = Source("panel.txt", "\n".join(drivers).encode())
+    passengers = batch.query("Tumor_Sample_Barcode == 'SIM-GBM' and Hugo_Symbol not in @drivers")
+    assert f"off the panel: {len(passengers)}." in predict(as_file(batch), assay=genes).table.loc[0, "note"]
     pd.testing.assert_frame_equal(
         probabilities(as_file(batch), assay=genes), probabilities(as_file(on_panel), assay=genes)
     )

@@ -8,11 +8,10 @@ import pandas as pd
 
 from ...cancer_types import organ_group
 from ...cohort import Cohort
-from ...features.counting import codes
 from ...genome import gene_table
 from ..profiles import Profiles
 from ..saved import SavedModel
-from .assays import EXOME, PANEL, Assay
+from .assays import EXOME, PANEL, Assay, counted_calls
 from .encoding import Block, by_input, encode_exome, encode_genome, encode_panel, keep_mutations
 from .network import Network
 
@@ -56,10 +55,8 @@ class AssayModel:
     def encode(self, cohort: Cohort, assay: Assay) -> list[Block]:
         if assay.kind != PANEL:
             return (encode_exome if assay.kind == EXOME else encode_genome)(cohort, self.learnt)
-        on_panel = gene_table().index.isin(assay.genes)
-        if assay.genes:
-            cohort = keep_mutations(cohort, np.append(on_panel, False)[codes(cohort.mutations["gene"])])
-        return encode_panel(cohort, self.learnt, on_panel[None])
+        cohort = keep_mutations(cohort, counted_calls(cohort.mutations, assay))
+        return encode_panel(cohort, self.learnt, gene_table().index.isin(assay.genes)[None])
 
     def evidence(self, blocks: list[Block], used: Iterable[str], label: str) -> pd.Series:
         """For one sample: how far the class's log odds fall when each topic is set to the average tumour's."""

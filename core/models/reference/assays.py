@@ -7,9 +7,10 @@ import pandas as pd
 
 from ...cohort import Cohort
 from ...features.counting import codes, in_driver_gene, tally
+from ...features.drivers import has_effect
 from ...features.inputs import CLASSES, COPY_NUMBER, MUTATIONS, SPECTRUM, available_inputs
 from ...features.regional_density import EXOME_CODING_SHARE
-from ...genome import CHROMOSOMES
+from ...genome import CHROMOSOMES, gene_table
 
 EXOME, PANEL, GENOME = KINDS = ("exome", "panel", "genome")
 MOLECULAR = [MUTATIONS, SPECTRUM, COPY_NUMBER]  # a call needs at least one of these
@@ -25,6 +26,18 @@ class Assay:
 
     kind: str
     genes: tuple[str, ...] = ()
+
+
+def counted_calls(mutations: pd.DataFrame, assay: Assay) -> np.ndarray:
+    """Which calls an assay's network reads.
+
+    Exome pipelines differ in what they keep outside the exons, and clinical panels seldom report silent calls.
+    """
+    if assay.kind == GENOME:
+        return np.ones(len(mutations), bool)
+    targets = gene_table().index.isin(assay.genes) | (not assay.genes)
+    on_target = np.append(targets, False)[codes(mutations["gene"])]
+    return on_target & ~has_effect(mutations, "silent") if assay.kind == PANEL else on_target
 
 
 def call_counts(cohort: Cohort) -> pd.DataFrame:

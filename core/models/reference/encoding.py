@@ -18,6 +18,7 @@ from ...features.spectrum import spectrum_counts
 from ...genome import SBS96, SUBSTITUTIONS, gene_table
 from ...genome.chromosomes import AUTOSOMES
 from ..profiles import DENSITY_WINDOW
+from .assays import EXOME, Assay, counted_calls
 
 PANEL_GENES = "panel genes"
 DENSITY = "Regional mutation density"
@@ -44,8 +45,8 @@ def by_input(blocks: Sequence[Block]) -> dict[str, np.ndarray]:
 
 
 def encode_exome(cohort: Cohort, learnt: Learnt) -> list[Block]:
-    """Only coding calls count, since pipelines differ in what else they keep."""
-    cohort = keep_mutations(cohort, codes(cohort.mutations["gene"]) >= 0)
+    """From the coding calls."""
+    cohort = keep_mutations(cohort, counted_calls(cohort.mutations, Assay(EXOME)))
     count = mutation_counts(cohort).to_numpy()
     density = np.sqrt(proportions(window_counts(cohort)).to_numpy()[:, usable_bases(exome=True) >= LEAST_CODING_BASES])
     return [
@@ -64,10 +65,8 @@ def encode_exome(cohort: Cohort, learnt: Learnt) -> list[Block]:
 def encode_panel(cohort: Cohort, learnt: Learnt, on_panel: np.ndarray) -> list[Block]:
     """`on_panel` marks, for each sample or for all, the genes of `gene_table()` that were sequenced.
 
-    Silent calls are left out where the file marks them, as clinical panels seldom report them.
+    The cohort must hold only the calls that count.
     """
-    mutations = cohort.mutations
-    cohort = keep_mutations(cohort, (codes(mutations["gene"]) >= 0) & ~drivers.has_effect(mutations, "silent"))
     count = mutation_counts(cohort).to_numpy()
     genes = gene_table()
     design = np.c_[on_panel[:, genes["driver"]], np.log1p(on_panel @ genes["coding_length"].to_numpy(np.float32))]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...cohort import Cohort
 from ...errors import InputError
+from ...features.counting import tally
 from ...features.inputs import MUTATIONS, SEX, SPECTRUM
 from ...paths import RESOURCES
 from ..calibration import softmax
@@ -15,11 +16,12 @@ from ..interface import Scores
 from ..profiles import Profiles
 from ..saved import SavedModel
 from .assay_model import KIND, AssayModel, combination, sex_penalty
-from .assays import EXOME, GENOME, MOLECULAR, Assay, recognise_assays, usable_inputs
+from .assays import EXOME, GENOME, MOLECULAR, PANEL, Assay, counted_calls, recognise_assays, usable_inputs
 from .encoding import PANEL_GENES, by_input
 
 SAMPLES_AT_ONCE = 3000
 LEAST_GAIN_WORTH_TELLING = 0.01
+_TESTED_ON = {EXOME: "held-out exomes", PANEL: "simulated panels", GENOME: "partly simulated genomes"}
 
 
 @cache
@@ -99,12 +101,13 @@ class ReferenceModel:
             scores = model.network.scores(model.network.first_layers(features, present).values())
             scores -= sex_penalty(features[SEX], model.classes)
             scores[:, np.isin(classes, self.ruled_out)] = -np.inf
+        doubts += _unused(cohort, assay).where(present[MUTATIONS], "")
         for name in set(used) - {""}:
             rows, calibration = used == name, model.calibrations[name]
             found = probabilities[rows] = softmax(scores[rows].astype(float) / calibration.temperature)
             rest.loc[rows, "confident"] = found.max(axis=1) >= calibration.confident_from
             rest.loc[rows, "prediction_set"] = [_prediction_set(classes, row, calibration.set_from) for row in found]
-            rest.loc[rows, "note"] = (doubts[rows] + " " + _gains(model, name)).str.strip()
+            rest.loc[rows, "note"] = (doubts[rows] + " " + _gains(assay.kind, name)).str.strip()
         return pd.DataFrame(probabilities, cohort.samples, model.classes), rest
 
 
@@ -113,13 +116,24 @@ def _prediction_set(classes: np.ndarray, probabilities: np.ndarray, least: float
     return ", ".join(classes[ranked[: max(1, (probabilities >= least).sum())]])
 
 
-def _gains(model: AssayModel, used: str) -> str:
-    """What each missing input would add to cross-validated accuracy."""
+def _unused(cohort: Cohort, assay: Assay) -> pd.Series:
+    """A sentence for each sample on what it has that the network does not read."""
+    left_out = tally(cohort, np.where(counted_calls(cohort.mutations, assay), -1, 0), ["calls"])["calls"]
+    why = "silent, non-coding or off the panel" if assay.kind == PANEL else "non-coding"
+    calls = left_out.map(lambda count: f" Calls not used, as {why}: {count:,.0f}." if count else "")
+    by_gene = cohort.samples.isin(cohort.gene_copy_number.index.difference(cohort.assayed("segments")))
+    return calls + np.where(by_gene, " Copy number by gene was not used; give segments.", "")
+
+
+def _gains(kind: str, used: str) -> str:
+    """Cross-validated accuracy, and what each missing input would add to it."""
+    model, have = assay_model(kind), used.split(" + ")
     now = model.calibrations[used].figures["top-1"]
     gains = {}
     for extra in model.inputs:
-        more = model.calibrations.get(combination(name for name in model.inputs if name == extra or name in used))
+        more = model.calibrations.get(combination(name for name in model.inputs if name in (extra, *have)))
         if more and more.figures["top-1"] - now >= LEAST_GAIN_WORTH_TELLING:
             gains[extra] = more.figures["top-1"]
     added = ", ".join(f"{gains[name]:.0%} with {name}" for name in sorted(gains, key=lambda name: -gains[name]))
-    return f"From these inputs the model is right for {now:.0%} of tumours; that rises to {added}." if gains else ""
+    rise = f"; that rises to {added}" * bool(gains)
+    return f"From these inputs the model is right for {now:.0%} of {_TESTED_ON[kind]}{rise}."
