@@ -94,7 +94,7 @@ def show_map(study: Study, points: pd.DataFrame, colouring: pd.Series, placed: p
     selected = table[table.index.isin(st.session_state.get(chosen, []))]
     download("Download coordinates", "map.tsv", lambda: to_tsv(table.reset_index()))
     if selected.empty:
-        st.caption("Click a point, or drag around some, to list the samples.")
+        st.caption("Click a point, or take the lasso from the chart's toolbar, to list samples.")
     else:
         st.subheader(f"{len(selected):,} selected", anchor=False)
         formats = {"burden": st.column_config.NumberColumn(format="%d")}

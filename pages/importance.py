@@ -16,6 +16,7 @@ RANKERS_HELP = """
 - **ReliefF**: how much more a member differs from nearby outsiders than from nearby members.
 - **Information gain**: the bits that one cut of the feature tells about the class.
 """
+PROFILE_HELP = "Up: the class has more than the rest. Down: less. Large orange windows are in the consensus."
 
 setup("Importance", "The features that tell one class from the rest, by four methods and their consensus.")
 study = choose_study()
@@ -41,7 +42,7 @@ for name, title, draw in (
     ("MS96", "as a spectrum", plots.as_spectrum),
 ):
     if (table["set"] == name).any():
-        st.subheader(f"{name} {title}", anchor=False, help="Up: the class has more than the rest. Down: less.")
+        st.subheader(f"{name} {title}", anchor=False, help=PROFILE_HELP)
         show_figure(draw(table, ranker), f"{name} importance")
 download("Download every score", "importance.tsv", lambda: to_tsv(importance.scores))
 show_notes(study, importance.notes)

@@ -43,7 +43,7 @@ def learn_medoids(cohort: Cohort) -> dict[str, np.ndarray]:
     roots = np.sqrt(regional_density(cohort, **learnt).to_numpy())
     varying = np.flatnonzero(roots.std(axis=0) > 0)
     if len(varying) <= MEDOIDS:
-        return {**learnt, "medoids": varying}
+        return {**learnt, "medoids": varying if len(varying) else np.zeros(1, int)}
     distances = cosine_distances((roots - roots.mean(axis=0))[:, varying].T)
     medoids = fasterpam(distances, MEDOIDS, random_state=0, n_cpu=1).medoids
     return {**learnt, "medoids": varying[np.sort(medoids)]}

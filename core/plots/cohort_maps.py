@@ -64,9 +64,7 @@ def sample_map(points: pd.DataFrame, colouring: pd.Series, chosen: str | None, p
         traces.append(kind(x=x, y=y, text=labels, mode="markers", marker=star, name="Your tumours", hoverinfo="text"))
     figure = styled(go.Figure(traces), height=660, x=points.columns[0], y=points.columns[1])
     legend = {"itemsizing": "constant", "font_size": 11, "tracegroupgap": 0}
-    return figure.update_layout(dragmode="lasso", legend=legend, showlegend=True).update_yaxes(
-        showgrid=False, zeroline=False
-    )
+    return figure.update_layout(legend=legend, showlegend=True).update_yaxes(showgrid=False, zeroline=False)
 
 
 def component_pairs(cohort_map: CohortMap, colouring: pd.Series) -> go.Figure:

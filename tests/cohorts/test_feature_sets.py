@@ -88,3 +88,10 @@ def test_combinations_are_read_against_the_inputs(labelled):
         Combination.parse("OGM+CNA", inputs)
     with pytest.raises(InputError, match="no feature set 'RDM'"):
         Combination.parse("RDM", inputs)
+
+
+@pytest.mark.parametrize("name", ["RMD_MEDOIDS", "RMD_PCA", "OGM_KNOWN"])
+def test_a_cohort_that_lost_every_mutation_still_has_features(cohort, name):
+    table = features(name, replace(cohort, mutations=cohort.mutations.iloc[:0]))
+    assert table.size
+    assert not table.to_numpy().any()

@@ -25,3 +25,19 @@ def test_a_confusion_cell_leads_to_a_samples_card(server, tab):
     tab.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 87})  # the second row's tick box
     expect(tab.get_by_role("heading", name=calls.index[1])).to_be_visible()
     expect(tab.get_by_text(re.compile(r"Lung squamous carcinoma \(LUSC\).*counted as an error"))).to_be_visible()
+
+
+def test_a_sample_chosen_on_the_map_follows_to_its_card(server, tab):
+    tab.goto(f"{server}/cohort_map")
+    tab.get_by_text("PCAWG genomes").click()
+    expect(tab.locator(".scatterlayer .point")).to_have_count(473)
+    box = tab.locator(".scatterlayer .point").last.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    tab.mouse.move(x, y)
+    expect(tab.locator(".hovertext")).to_be_visible()
+    tab.mouse.click(x, y)
+    expect(tab.get_by_role("heading", name="1 selected", exact=True)).to_be_visible()
+    link = tab.get_by_role("link", name="Open the card of")
+    sample = re.search(r"SP\d+", link.inner_text())[0]
+    link.click()
+    expect(tab.get_by_role("heading", name=f"{sample}, labelled")).to_be_visible()
