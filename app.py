@@ -4,31 +4,18 @@ import streamlit as st
 
 from components.page import ROUTED
 
+# No icons: Streamlit would fetch a page's icon from Google to use as the tab's.
 PAGES = {
-    "One tumour": [
-        ("predict", "Predict", "search"),
-        ("somatic_calls", "Somatic calls", "biotech"),
-    ],
-    "A cohort": [
-        ("data", "Data", "folder_open"),
-        ("cohort_map", "Cohort map", "scatter_plot"),
-        ("feature_sets", "Feature sets", "bar_chart"),
-        ("errors", "Errors", "grid_on"),
-        ("importance", "Importance", "sort"),
-        ("robustness", "Robustness", "shield"),
-        ("gene_panel", "Gene panel", "checklist"),
-    ],
-    "Risk": [
-        ("metastasis", "Metastasis", "timeline"),
-        ("germline_risk", "Germline risk", "hub"),
-    ],
+    "One tumour": ["predict", "somatic_calls"],
+    "A cohort": ["data", "cohort_map", "feature_sets", "errors", "importance", "robustness", "gene_panel"],
+    "Risk": ["metastasis", "germline_risk"],
 }
 
 st.session_state[ROUTED] = True
 st.navigation(
     {
-        group: [st.Page(f"pages/{script}.py", title=title, icon=f":material/{icon}:") for script, title, icon in pages]
-        for group, pages in PAGES.items()
+        group: [st.Page(f"pages/{name}.py", title=name.replace("_", " ").capitalize()) for name in names]
+        for group, names in PAGES.items()
     },
     expanded=True,
 ).run()
