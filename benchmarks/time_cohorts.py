@@ -27,7 +27,6 @@ from core.paths import SAMPLE_DATA
 
 FIVE_SETS = ("OGM", "MS96", "RMD", "CNA", "OGM+MS96+RMD+CNA")
 PAPER_TUMOURS, PAPER_TYPES, SCORED_TUMOURS = 2267, 18, 500
-PLAIN_CLASSES = 2  # scikit-learn fits each class from scratch, so a few are timed and scaled up
 
 
 def timings() -> Iterator[Timing]:
@@ -52,18 +51,15 @@ def svm(tcga: Labelled) -> Timing:
     test = ~training
     rows = TrainingRows(values[training], classes[training], np.flatnonzero(training), PAPER_TYPES)
     plain = OneVsRestClassifier(SVC(C=10, gamma=gamma, class_weight="balanced"))
-    members = rows.classes[:, None] == np.arange(PLAIN_CLASSES)
     answers = []
     ours = seconds(lambda: answers.append(solve_svm(rows, 10, gamma).scores(values[test])), 3)
-    theirs = seconds(lambda: answers.append(plain.fit(rows.values, members).decision_function(values[test])))
-    np.testing.assert_allclose(answers[0][:, :PLAIN_CLASSES], answers[-1], atol=1e-6)
+    theirs = seconds(lambda: answers.append(plain.fit(rows.values, rows.classes).decision_function(values[test])))
+    np.testing.assert_allclose(answers[0], answers[-1], atol=1e-6)
     name = f"One-vs-rest SVM, fit {PAPER_TUMOURS:,} tumours and score {SCORED_TUMOURS}, {values.shape[1]:,} features"
-    baseline = f"OneVsRestClassifier(SVC), scaled from {PLAIN_CLASSES} of {PAPER_TYPES} classes"
-    return Timing(name, ours, baseline, theirs * PAPER_TYPES / PLAIN_CLASSES)
+    return Timing(name, ours, "OneVsRestClassifier(SVC)", theirs)
 
 
 def small_cohort() -> Timing:
-
     pcawg = label_cohort(load_cohort([data_folder() / "pcawg"]), "cancer_type")
     combination = Combination(("RMD", "MS96"))
 
@@ -77,7 +73,6 @@ def small_cohort() -> Timing:
 
 def umap(tcga: Labelled) -> Timing:
     """The import of umap-learn counts; its one compilation after installing does not."""
-
     run_process([sys.executable, "-c", "import umap"])
     points = map_cohort(tcga, "OGM+MS96").coordinates
     ours = seconds(lambda: umap_layout(tcga, "OGM+MS96"))

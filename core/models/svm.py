@@ -25,7 +25,7 @@ def solve_svm(rows: TrainingRows, cost: float, gamma: float) -> KernelScorer:
     from sklearn import config_context
     from sklearn.svm import SVC
 
-    values = rows.values.astype(float)
+    values = rows.values.astype(float, copy=False)
     kernel = likeness(values, values, gamma, 2)
     np.fill_diagonal(kernel, 1)  # rounding here would send the solver down another path
 
