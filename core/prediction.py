@@ -101,7 +101,10 @@ def predict(
     chosen = _choose_model(model, assay, ruled_out)
     cohort = tumours if isinstance(tumours, Cohort) else load_cohort(tumours, progress=stage(progress, 0, 0.5))
     if cohort.samples.empty:
-        held = "; ".join(f"{report.name} holds {report.kind.replace('_', ' ')} data" for report in cohort.reports)
+        held = "; ".join(
+            f"{report.name} holds {f'{report.kind} data' if report.records else 'no records'}"
+            for report in cohort.reports
+        )
         raise InputError(" ".join(cohort.failures) or f"There is no tumour to predict: {held}. Add a VCF or a MAF.")
     if genome is not None:
         progress(0.5, "Looking up sequence contexts")

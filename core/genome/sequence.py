@@ -13,7 +13,6 @@ from ..errors import InputError
 from .chromosomes import BUILDS, chromosome_codes, chromosome_lengths
 
 _TWO_BIT_MAGIC = (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43")
-_BASES_WORTH_ONE_FETCH = 2000
 
 
 @dataclass(frozen=True)
@@ -26,16 +25,12 @@ class Sequence:
 
     def trinucleotides(self, chrom: np.ndarray, pos: np.ndarray) -> np.ndarray:
         """The three bases around each 1-based position; "NNN" where the file lacks them."""
-        bases = np.full((len(pos), 3), ord("N"), np.uint8)
+        bases = np.full(len(pos), "NNN")
         for code, contig in self.contigs.items():
             rows = np.flatnonzero((chrom == code) & (pos > 1) & (pos < chromosome_lengths(self.build)[code]))
             rows = rows[np.argsort(pos[rows])]
-            for run in np.split(rows, 1 + np.flatnonzero(np.diff(pos[rows]) > _BASES_WORTH_ONE_FETCH)):
-                if len(run):
-                    start = int(pos[run[0]]) - 2
-                    text = self.fetch(contig, start, int(pos[run[-1]]) + 1).upper().encode()
-                    bases[run] = np.frombuffer(text, np.uint8)[(pos[run] - start)[:, None] + [-2, -1, 0]]
-        return bases.view("S3").ravel().astype(str)
+            bases[rows] = [self.fetch(contig, at - 2, at + 1).upper() for at in pos[rows].tolist()]
+        return bases
 
 
 @contextmanager

@@ -100,7 +100,7 @@ def _class_averages(card: Card, name: str) -> pd.DataFrame:
 def _add_averages(figure: go.Figure, averages: pd.DataFrame, mode: str) -> go.Figure:
     styles = zip(averages.iterrows(), (BLUE, ORANGE), ("diamond", "x"), strict=False)
     for (label, average), colour, symbol in styles:
-        marker = {"color": colour, "symbol": symbol, "size": 6 if len(average) > 6 else 13}
+        marker = {"color": colour, "symbol": symbol, "size": 4 if len(average) > 6 else 13}
         figure.add_scatter(
             x=average.index, y=average.to_numpy(), mode=mode, marker=marker, name=f"Average {plain(label)}"
         )
@@ -126,6 +126,7 @@ def _density(own: pd.Series | None, averages: pd.DataFrame) -> go.Figure:
     averages = averages.dropna(axis=1) if own is None else averages.reindex(columns=own.index)
     figure = styled(_add_averages(figure, averages, "lines"), height=300, x="Chromosome", y="Rate over genome mean")
     firsts = averages.columns.to_series().groupby(lambda name: CHROMOSOMES.index(name.partition(":")[0])).first()
+    firsts = firsts[(firsts.index < 10) | (firsts.index % 3 == 0)]  # the short chromosomes' names would overlap
     figure.update_xaxes(
         type="category", tickvals=firsts.tolist(), ticktext=[CHROMOSOMES[code] for code in firsts.index], tickangle=0
     )
