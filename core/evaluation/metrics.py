@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ..models.calibration import wilson_interval
+
 FALSE_DISCOVERY_RATE = 0.2
 OVERALL = ("accuracy", "balanced_accuracy", "top3", "median_auc", "median_auprc")
 BY_CLASS = ("auc", "auprc", "precision", "recall", "f", "recall_at_fdr20")
@@ -56,7 +58,4 @@ def overall_metrics(
 
 def accuracy_interval(correct: np.ndarray, patients: pd.Series) -> tuple[float, float]:
     """Wilson's 95% interval, counting patients and not samples, since one patient's samples err together."""
-    share, count, z = correct.mean(), patients.nunique(), 1.96
-    margin = z * np.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
-    centre, scale = share + z**2 / (2 * count), 1 + z**2 / count
-    return (centre - margin) / scale, (centre + margin) / scale
+    return wilson_interval(float(correct.mean()), patients.nunique(), 1.96)

@@ -39,6 +39,11 @@ def window_counts(cohort: Cohort, size: int = WINDOW) -> pd.DataFrame:
     return tally(cohort, np.where(in_driver_gene(mutations), -1, window), windows(size).index)
 
 
+def is_exome(cohort: Cohort) -> bool:
+    """Whether the calls, taken together, are too often coding to come from whole genomes."""
+    return cohort.mutations["gene"].notna().mean() >= EXOME_CODING_SHARE
+
+
 def usable_bases(*, exome: bool, size: int = WINDOW) -> np.ndarray:
     """Each window's coding bases, or for a genome its bases that both builds agree on."""
     starts, ends = (annotation("exons") if exome else aligned_blocks(to="GRCh38"))[:2]
@@ -53,7 +58,7 @@ def learn_usable_sizes(cohort: Cohort, mappability: pd.DataFrame | None = None) 
     `mappability` is an optional GRCh37 track for genomes, with a row a megabase: chromosome, 0-based start, and the
     mappable share.
     """
-    exome = cohort.mutations["gene"].notna().mean() >= EXOME_CODING_SHARE
+    exome = is_exome(cohort)
     usable = usable_bases(exome=exome).astype(float)
     if mappability is not None and not exome:
         chrom, start, share = (mappability.iloc[:, column].to_numpy() for column in range(3))

@@ -23,7 +23,7 @@ class RiskModel:
     genes: tuple[str, ...]
     classifier: Classifier
     cutoffs: Mapping[str, float]
-    withheld: Mapping[str, str]  # type: why it makes no calls
+    withheld: Mapping[str, str]  # by cancer type: why it makes no calls
     label: str
     control: str
     sizes: Mapping[str, int]  # training people with each label

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..io.columns import listed
+from ..models.training_rows import patient_folds
 from .fitting import Study
 from .people import People
 
@@ -57,9 +58,7 @@ def assign_folds(people: People, labels: np.ndarray, folds: int, seed: int) -> n
     # With few variants a person, identical rows are coincidences.
     ties[0] = np.where(people.carriers.sum(axis=1) >= 20, ties[0], -1)
     ties += [pd.factorize(people.column(name))[0] for name in ("family", "family_id", "patient") if people.find(name)]
-    _, first, unit = np.unique(_connect(ties), return_index=True, return_inverse=True)
-    order = np.lexsort((np.random.default_rng(seed).random(len(first)), labels[first]))
-    return (np.argsort(order) % folds)[unit]
+    return patient_folds(labels, _connect(ties), folds, seed)
 
 
 def _connect(ties: list[np.ndarray]) -> np.ndarray:

@@ -12,6 +12,7 @@ from scipy.special import expit, logit
 from sklearn.utils.extmath import randomized_svd
 
 from ..errors import InputError
+from ..models.training_rows import deal
 from .base import PositiveUnlabelled
 from .weights import Weights
 
@@ -119,11 +120,6 @@ class RidgeBlend(PositiveUnlabelled):
         best = z.argmax() if z.max() > z[0] + 1 else 0
         own = weights_from(dual[best * (self.cv + 1) + self.cv])
         return held_out[best], own.sum(axis=0), share * own
-
-
-def deal(strata: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    """A random fold for each item, with every stratum spread evenly however small it is."""
-    return np.argsort(np.lexsort((rng.random(len(strata)), strata))) % folds
 
 
 class _Terms:

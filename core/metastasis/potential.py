@@ -8,8 +8,8 @@ from joblib import Parallel, delayed
 
 from ..cohort import Cohort
 from ..errors import InputError
+from ..models.training_rows import deal
 from ..progress import Progress, silent
-from .blend import deal
 from .clinical import counted
 from .fitting import Fit, fit, term_weights, type_codes
 from .methods import DEFAULT_METHOD, METHODS, make_estimator

@@ -1,7 +1,10 @@
 """From raw class scores to honest probabilities, and from those to confident calls. Fit on out-of-fold scores."""
 
+from typing import TypeVar
+
 import numpy as np
 
+Share = TypeVar("Share", float, np.ndarray)
 CONFIDENT_PRECISION = 0.9
 LEAST_CONFIDENT_PROBABILITY = 0.5
 _ONE_SIDED_Z = 2.33  # 99%
@@ -27,13 +30,18 @@ def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-7, 7), method="bounded").x))
 
 
+def wilson_interval(share: Share, count: Share, z: float) -> tuple[Share, Share]:
+    """Wilson's bounds on a share of `count` trials, at `z` standard errors."""
+    margin = z * np.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
+    centre, scale = share + z**2 / (2 * count), 1 + z**2 / count
+    return (centre - margin) / scale, (centre + margin) / scale
+
+
 def confident_threshold(top_probability: np.ndarray, correct: np.ndarray) -> float:
     """The lowest probability above which calls are at least 90% right, by Wilson's lower bound. 2 if none is."""
     order = np.argsort(-top_probability, kind="stable")
     calls = np.arange(1, len(order) + 1)
-    share = np.cumsum(correct[order]) / calls
-    margin = _ONE_SIDED_Z * np.sqrt(share * (1 - share) / calls + (_ONE_SIDED_Z / (2 * calls)) ** 2)
-    lower = (share + _ONE_SIDED_Z**2 / (2 * calls) - margin) / (1 + _ONE_SIDED_Z**2 / calls)
+    lower, _ = wilson_interval(np.cumsum(correct[order]) / calls, calls, _ONE_SIDED_Z)
     passing = top_probability[order][lower >= CONFIDENT_PRECISION]
     return max(float(passing[-1]), LEAST_CONFIDENT_PROBABILITY) if len(passing) else 2.0
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..features.counting import proportions
 from ..features.mutation_types import substitution_counts
-from ..features.regional_density import EXOME_CODING_SHARE, WINDOW, usable_bases, window_counts, windows
+from ..features.regional_density import WINDOW, is_exome, usable_bases, window_counts, windows
 from ..features.spectrum import spectrum_counts
 from ..genome import SBS96, SUBSTITUTIONS
 
@@ -27,7 +27,7 @@ class Profiles:
 
     @classmethod
     def of_samples(cls, cohort: Cohort) -> "Profiles":
-        usable = usable_bases(exome=cohort.mutations["gene"].notna().mean() >= EXOME_CODING_SHARE, size=DENSITY_WINDOW)
+        usable = usable_bases(exome=is_exome(cohort), size=DENSITY_WINDOW)
         expected = np.where(usable >= 0.2 * np.median(usable), usable / usable.sum(), np.nan)
         density = _shares(window_counts(cohort, DENSITY_WINDOW)) / expected
         return cls(_shares(spectrum_counts(cohort)), _shares(substitution_counts(cohort)), density)

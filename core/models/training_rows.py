@@ -52,11 +52,15 @@ class TrainingRows:
         return self.take(np.flatnonzero(self.deal(100, seed) < np.ceil(100 * count / len(self))))
 
 
+def deal(strata: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
+    """A random fold for each item, with every stratum spread evenly however small it is."""
+    return np.argsort(np.lexsort((rng.random(len(strata)), strata))) % folds
+
+
 def patient_folds(classes: np.ndarray, patients: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """Each row's fold. Patients are shuffled and dealt round class by class, so folds share the classes evenly."""
     _, first_row, patient = np.unique(patients, return_index=True, return_inverse=True)
-    order = np.lexsort((np.random.default_rng(seed).random(len(first_row)), classes[first_row]))
-    return (np.argsort(order) % folds)[patient]
+    return deal(classes[first_row], folds, np.random.default_rng(seed))[patient]
 
 
 def class_indicators(classes: np.ndarray, count: int) -> np.ndarray:

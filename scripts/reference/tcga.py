@@ -1,7 +1,6 @@
 """How the exome and panel networks are trained from TCGA."""
 
 from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -67,7 +66,7 @@ class ExomeRecipe:
         cohort = self.cohort.subset(samples)
         present = available_inputs(cohort)
         yield encode_exome(cohort, learnt), present
-        for _ in count():
+        while True:
             varied = thin_calls(swap_pipeline(cohort, self.recalled, rng), rng)
             varied = vary_spectra(add_artefacts(varied, rng), rng)
             yield encode_exome(coarsen_segments(varied, rng, chance=0.35), learnt), present
@@ -108,7 +107,7 @@ class PanelRecipe(ExomeRecipe):
 
     def training_views(self, samples: pd.Index, learnt: Learnt, rng: np.random.Generator) -> Iterator[View]:
         cohort = self.cohort.subset(samples)
-        for _ in count():
+        while True:
             yield self._on_panels(
                 coarsen_segments(swap_pipeline(cohort, self.recalled, rng), rng, chance=1), learnt, rng
             )
