@@ -191,14 +191,14 @@ class Cohort:
 
     def subset(self, samples: Iterable[str]) -> "Cohort":
         """The cohort cut down to these samples. Rows keep the cohort's order, so align results by `samples`."""
-        wanted = pd.Index(list(samples), dtype="str")
+        wanted = pd.Index(samples if isinstance(samples, pd.Index) else list(samples), dtype="str")
         tables: dict[str, Any] = {name: _rows_of(getattr(self, name), wanted) for name in _LONG_TABLES}
-        tables |= {name: getattr(self, name)[self.assayed(name).isin(wanted)] for name in _WIDE_TABLES}
+        tables |= {name: getattr(self, name)[among(self.assayed(name), wanted)] for name in _WIDE_TABLES}
         return replace(
             self,
             objections={sample: why for sample, why in self.objections.items() if sample in wanted},
             doubts={sample: why for sample, why in self.doubts.items() if sample in wanted},
-            features={name: table[table.index.isin(wanted)] for name, table in self.features.items()},
+            features={name: table[among(table.index, wanted)] for name, table in self.features.items()},
             **tables,
         )
 
@@ -227,6 +227,15 @@ class Cohort:
             if table.size:
                 digest.update(_cell_bytes(table))
         return digest.hexdigest()
+
+
+def among(names: pd.Index | pd.Series, wanted: Iterable[str]) -> np.ndarray:
+    """Which names are wanted. On text, pandas' `isin` loops over the wanted ones in Python, which a cohort feels.
+
+    >>> among(pd.Index(["A", "B", "C"]), ["C", "A", "C"]).tolist()
+    [True, False, True]
+    """
+    return pd.Index(wanted, dtype="str").unique().get_indexer(names) >= 0
 
 
 def find_column(clinical: pd.DataFrame, name: str) -> str | None:
@@ -260,6 +269,6 @@ def _cell_bytes(table: pd.DataFrame) -> bytes:
 
 def _rows_of(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
     assayed = table["sample"].cat.categories
-    kept = assayed.isin(samples)
+    kept = among(assayed, samples)
     rows = table[kept[table["sample"].cat.codes.to_numpy()]].reset_index(drop=True)
     return rows.assign(sample=rows["sample"].cat.set_categories(assayed[kept]))

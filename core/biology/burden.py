@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..features.counting import codes, length_change, loci, sample_rows, tally
 from ..features.drivers import has_effect
 from ..features.perceptron import Arrays, forward, logistic, shipped_arrays
@@ -48,7 +48,7 @@ def measure_burden(cohort: Cohort, assays: pd.Series, panel_genes: Sequence[str]
     refusal = np.select(
         [
             cohort.samples.isin(list(cohort.objections)),
-            ~cohort.samples.isin(cohort.assayed("mutations")) | _lists_mutations_by_gene(cohort),
+            ~among(cohort.samples, cohort.assayed("mutations")) | _lists_mutations_by_gene(cohort),
             cohort.samples.isin(list(cohort.doubts)),
             megabases < LEAST_MB,
         ],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort, as_text
+from ..cohort import Cohort, among, as_text
 from ..features.copy_number import arms, interval_means
 from ..features.drivers import driver_genes, gene_flags, has_effect
 from ..models.shared_genes import sequenced_genes
@@ -125,7 +125,7 @@ def alteration_flags(cohort: Cohort) -> pd.DataFrame:
     genes = gene_flags(cohort, covered, ~has_effect(cohort.mutations, "silent", "noncoding"))
     ratios = interval_means(cohort, arms())
     tables = [
-        genes[genes.index.isin(cohort.assayed("mutations"))].add_suffix(" mutated"),
+        genes[among(genes.index, cohort.assayed("mutations"))].add_suffix(" mutated"),
         (ratios > ARM_LOG2).astype(float).where(ratios.notna()).add_suffix(" gained"),
         (ratios < -ARM_LOG2).astype(float).where(ratios.notna()).add_suffix(" lost"),
     ]

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..features.assays import EXOME, GENOME
 from ..features.combination import Combination
 from ..features.mutation_types import mutation_counts
@@ -46,7 +46,7 @@ class Overview:
     @classmethod
     def of(cls, labelled: Labelled) -> "Overview":
         cohort = labelled.cohort
-        burden = mutation_counts(cohort).where(cohort.samples.isin(cohort.assayed("mutations")))
+        burden = mutation_counts(cohort).where(among(cohort.samples, cohort.assayed("mutations")))
         burden = burden.fillna(cohort.spectra.sum(axis=1))
         return cls(labelled.describe(), pd.DataFrame({"label": labelled.labels, "burden": burden}))
 

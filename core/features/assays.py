@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..genome import CHROMOSOMES
 from .counting import codes, in_driver_gene, tally
 from .inputs import CLASSES, COPY_NUMBER, MUTATIONS, SPECTRUM, available_inputs
@@ -56,7 +56,7 @@ def usable_inputs(cohort: Cohort, counts: pd.DataFrame, kind: str) -> tuple[pd.D
     inputs[CLASSES] &= inputs[MUTATIONS]
     in_matrix = cohort.spectra.sum(axis=1).reindex(cohort.samples, fill_value=0)
     inputs[SPECTRUM] &= inputs[MUTATIONS] | ((kind != PANEL) & (in_matrix >= LEAST_SPECTRUM))
-    patchy = cohort.samples.isin(cohort.assayed("segments")) & ~inputs[COPY_NUMBER]
+    patchy = among(cohort.samples, cohort.assayed("segments")) & ~inputs[COPY_NUMBER]
     doubts[patchy] += " Its segments cover less than half of the genome, and were not used."
     objections = pd.Series(cohort.objections, dtype="str").reindex(cohort.samples)
     inputs.loc[objections.notna()] = False

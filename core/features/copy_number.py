@@ -95,9 +95,8 @@ def copy_number(cohort: Cohort) -> pd.DataFrame:
     tiles = windows(BIN)
     centres = (tiles["start"] + tiles["end"]).to_numpy() // 2
     arm = arm_of(tiles["chrom"].to_numpy(), centres)
-    by_arm = np.nan_to_num(interval_means(cohort, arms()).to_numpy())
-    bins = interval_means(cohort, tiles).to_numpy()
-    bins = np.where(np.isnan(bins), by_arm[:, arm], bins)
+    bins, by_arm = np.hsplit(interval_means(cohort, pd.concat([tiles, arms()])).to_numpy(), [len(tiles)])
+    bins = np.where(np.isnan(bins), np.nan_to_num(by_arm)[:, arm], bins)
     genes = gene_table().loc[driver_genes()].query("chrom not in ('X', 'Y')")
     gene_bin = window_of(codes(genes["chrom"]), genes["start"].to_numpy(), BIN)
     focal = np.nan_to_num(gene_copy_number(cohort, genes.index).to_numpy() - bins[:, gene_bin])

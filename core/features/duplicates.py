@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..estimators.near_copies import near_copies, shared_items
 from .counting import codes, in_driver_gene, loci, sample_rows
 
@@ -126,7 +126,7 @@ def _alike(cohort: Cohort) -> Iterator[tuple[str, np.ndarray]]:
     for name, table in tables.items():
         pairs = near_copies(table.to_numpy(np.float32), standardise=table is not spectra)
         if table is spectra:  # tumours under one strong process can be this alike, and their calls have told them apart
-            values, is_called = spectra.to_numpy(), spectra.index.isin(cohort.assayed("mutations"))
+            values, is_called = spectra.to_numpy(), among(spectra.index, cohort.assayed("mutations"))
             pairs = pairs[~is_called[pairs].all(axis=1) | (values[pairs[:, 0]] == values[pairs[:, 1]]).all(axis=1)]
         yield name, cohort.samples.get_indexer(table.index)[pairs]
 

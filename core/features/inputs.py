@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..genome.chromosomes import AUTOSOMES, chromosome_lengths
 from .clinical import age, sex
 from .counting import codes, sample_rows, tally
@@ -26,7 +26,7 @@ def available_inputs(cohort: Cohort) -> pd.DataFrame:
     mutations = cohort.mutations
     classed = np.where(codes(mutations["gene"]) >= 0, codes(mutations["effect"]) >= 0, -1)
     coding = tally(cohort, classed, ["without", "with"])
-    sequenced = cohort.samples.isin(cohort.assayed("mutations")) & ~cohort.samples.isin(list(cohort.objections))
+    sequenced = among(cohort.samples, cohort.assayed("mutations")) & ~cohort.samples.isin(list(cohort.objections))
     return pd.DataFrame(
         {
             MUTATIONS: sequenced,

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..errors import InputError
 from ..io import ReadOptions, load_cohort
 from ..io.formats.matrices import read_numbers
@@ -46,7 +46,7 @@ def add_features(cohort: Cohort, tables: Mapping[str, pd.DataFrame | Readable]) 
             table, file = _read(given)
             origin = file.source.name
         records, table = len(table), _by_sample(table, known, origin)
-        matched = table.index.isin(known).sum()
+        matched = among(table.index, known).sum()
         note = f"{origin} is the feature set {name}: {table.shape[1]:,} features of {len(table):,} samples"
         note += f", {matched:,} of them in the other files." if len(known) else "."
         cohort = replace(cohort, features={**cohort.features, name: table}, notes=(*cohort.notes, note))

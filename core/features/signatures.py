@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..genome import SBS96
 from .assays import ENOUGH_TO_JUDGE_ALONE, GENOME, assay_kinds, call_counts
 from .counting import feature_table, is_snv, tally
@@ -81,7 +81,7 @@ def from_whole_genome(cohort: Cohort, spectra: np.ndarray) -> np.ndarray:
     """Whether each sample seems a whole genome: by where its calls fall or, for a matrix's row, by the spectrum."""
     calls = call_counts(cohort)
     by_spectrum = forward(shipped_arrays("signatures"), "assay", spectrum_inputs(np.nan_to_num(spectra)))[:, 0] > 0
-    by_calls = (calls["all"] >= ENOUGH_TO_JUDGE_ALONE) & ~cohort.samples.isin(cohort.spectra.index)
+    by_calls = (calls["all"] >= ENOUGH_TO_JUDGE_ALONE) & ~among(cohort.samples, cohort.spectra.index)
     return np.where(by_calls, assay_kinds(calls) == GENOME, by_spectrum)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort, as_text, find_column
+from ..cohort import Cohort, among, as_text, find_column
 from .feature_set import FeatureSet
 
 EXPRESSION, GENE_COPY_NUMBER, FUSIONS, MUTATED_GENES = "expression", "gene copy number", "fusions", "mutated genes"
@@ -36,7 +36,9 @@ def table_inputs(cohort: Cohort) -> pd.DataFrame:
         },
     }
     usable = ~cohort.samples.isin(list(cohort.objections))
-    return pd.DataFrame({name: usable & cohort.samples.isin(samples) for name, samples in held.items()}, cohort.samples)
+    return pd.DataFrame(
+        {name: usable & among(cohort.samples, samples) for name, samples in held.items()}, cohort.samples
+    )
 
 
 def table_set(name: str, description: str, need: str, table: Callable[[Cohort], pd.DataFrame]) -> FeatureSet:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..features.assays import PANEL
 from ..features.inputs import MUTATIONS
 from ..models.assay_match import match_assay, usual_assay
@@ -30,7 +30,7 @@ class TrainedAssay:
         """The cohort as the model should see it, why it cannot score some of the sequenced samples, and notes."""
         gaps = [gap for gap in self.panel.gaps(cohort) if len(gap.samples)] if self.panel else []
         cohort, inputs, notes = match_assay(cohort, self.kind, genes)
-        reasons = notes.str.rstrip(".").where(~inputs[MUTATIONS] & cohort.samples.isin(cohort.assayed("mutations")))
+        reasons = notes.str.rstrip(".").where(~inputs[MUTATIONS] & among(cohort.samples, cohort.assayed("mutations")))
         for gap in (gap for gap in gaps if gap.doubtful):  # its gaps would read as wild type, and lower the burden
             lacking = f"its panel lacks {len(gap.genes):,} of the model's genes"
             reasons[gap.samples] = lacking if len(gap.genes) else "its panel is not the model's; add that panel's genes"

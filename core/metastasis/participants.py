@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort, as_text
+from ..cohort import Cohort, among, as_text
 from ..errors import InputError
 from ..features.duplicates import find_duplicates
 from ..io.text.columns import listed
@@ -139,7 +139,7 @@ def take_part(cohort: Cohort, covered: pd.DataFrame, group_column: str | None) -
     for name, has_it in covered.items():
         reasons = reasons.mask(~has_it, f"no data for {name}")
     if EXPRESSION in covered:
-        unusable = ~covered[EXPRESSION] & cohort.samples.isin(cohort.expression.index)
+        unusable = ~covered[EXPRESSION] & among(cohort.samples, cohort.expression.index)
         reasons = reasons.mask(unusable, "expression is mostly blank, or the same for every gene")
     people = pd.DataFrame({"patient": cohort.patients, "group": groups})
     return people[reasons.isna()], reasons.dropna()

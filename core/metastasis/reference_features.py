@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort, as_text
+from ..cohort import Cohort, among, as_text
 from ..errors import InputError
 from ..features.copy_number import gene_copy_number, interval_means
 from ..features.counting import codes, loci, sample_rows, tally
@@ -74,7 +74,7 @@ def _mutations(cohort: Cohort, genes: pd.Index, assay: Assay | None) -> pd.DataF
     is_counted = (listed["kind"] == "mutation").to_numpy() & ~has_effect(listed, "silent")
     counts += tally(cohort, np.where(is_counted, columns, -1), names, listed)
 
-    has_positions = cohort.samples.isin(cohort.assayed("mutations"))
+    has_positions = among(cohort.samples, cohort.assayed("mutations"))
     sequenced = has_positions | _was_reported(cohort, "mutations")
     covered, burden = _on_panel(cohort, genes, assay), counts[genes].sum(axis=1)
     is_exome = _looks_like_exome(cohort, burden) if assay is None else has_positions & (assay.kind == EXOME)

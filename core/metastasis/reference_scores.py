@@ -9,7 +9,7 @@ import pandas as pd
 from ..biology.quality import check_quality
 from ..biopsy_sites import SITES
 from ..cancer_types import full_name
-from ..cohort import Cohort, as_text
+from ..cohort import Cohort, among, as_text
 from ..errors import InputError
 from ..features.counting import codes, is_snv, tally
 from ..genome import CHROMOSOMES
@@ -111,7 +111,7 @@ def stated_types(cohort: Cohort, group: str | None = AUTO) -> pd.Series:
 def without_type(cohort: Cohort, types: pd.Series) -> Cohort | None:
     """The tumours whose type has to be predicted from their DNA; None if there are none."""
     tables = ("mutations", "segments", "gene_copy_number", "alterations")
-    untyped = types.isna() & np.any([cohort.samples.isin(cohort.assayed(table)) for table in tables], axis=0)
+    untyped = types.isna() & np.any([among(cohort.samples, cohort.assayed(table)) for table in tables], axis=0)
     return cohort.subset(types.index[untyped]) if untyped.any() else None
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..features.assays import EXOME, GENOME, PANEL, assay_kinds, call_counts, cohort_assays, usable_inputs
 from ..features.inputs import CLASSES, MUTATIONS, SPECTRUM
 from ..features.tables import MUTATED_GENES, table_inputs
@@ -17,7 +17,7 @@ def usual_assay(cohort: Cohort) -> str:
     """The kind of assay that most of a cohort's sequenced samples had, or that all were cut down to."""
     if cohort.shared_genes:
         return PANEL if len(cohort.shared_genes.genes) <= MOST_GENES_OF_A_PANEL else EXOME
-    kinds = cohort_assays(cohort)[cohort.samples.isin(cohort.assayed("mutations"))]
+    kinds = cohort_assays(cohort)[among(cohort.samples, cohort.assayed("mutations"))]
     return str(kinds.mode().iloc[0]) if len(kinds) else UNSEQUENCED
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort
+from ..cohort import Cohort, among
 from ..errors import InputError
 from ..estimators.kernel import KernelScorer
 from ..estimators.novelty import Novelty
@@ -55,7 +55,7 @@ class Member:
         features = self.combination.compute(cohort, self.learnt)
         for gap in gaps:
             if len(gap.genes):
-                features = without_genes(features, cohort.samples.isin(gap.samples), gap.genes)
+                features = without_genes(features, among(cohort.samples, gap.samples), gap.genes)
         return features
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort, SharedGenes, as_text
+from ..cohort import Cohort, SharedGenes, among, as_text
 from ..features.assays import ENOUGH_TO_JUDGE_ALONE, GENOME, PANEL, assay_kinds, call_counts, cohort_assays
 from ..features.counting import codes, sample_rows
 from ..genome import gene_table
@@ -138,7 +138,7 @@ def _assays(cohort: Cohort) -> pd.Series:
     names = panel_names(cohort)[kinds.index].dropna()
     is_panel = names.map(key).isin(list(given)) | (targeted.groupby(names).transform("mean")[names.index] > 0.5)
     assays[names.index] = names.where(is_panel, untargeted)
-    return assays[assays.index.isin(cohort.mutations["sample"].unique()) | assays.index.isin(names.index)]
+    return assays[assays.index.isin(cohort.mutations["sample"].unique()) | among(assays.index, names.index)]
 
 
 def _covered(cohort: Cohort, assays: pd.Series, panels: pd.Index) -> pd.DataFrame:

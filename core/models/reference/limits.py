@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...cohort import Cohort
+from ...cohort import Cohort, among
 from ...features.counting import codes, tally
 from ...features.inputs import CLASSES, COPY_NUMBER, MUTATIONS, SPECTRUM
 from ...genome import CHROMOSOMES
@@ -40,13 +40,13 @@ def set_aside(cohort: Cohort, tumours: Tumours, assay: Assay | None) -> tuple[Tu
     by_chromosome = tally(cohort, codes(cohort.mutations["chrom"]), CHROMOSOMES).to_numpy()
     calls, chromosomes = by_chromosome.sum(axis=1), (by_chromosome > 0).sum(axis=1)
     partial = (calls >= 20) & (chromosomes < np.minimum(calls / 6, np.where(tumours.on(PANEL), 8, 14)))
-    in_matrix = samples.isin(cohort.spectra.index)
+    in_matrix = among(samples, cohort.spectra.index)
     unplaced = has[SPECTRUM].to_numpy() & (calls == 0) & (assay is None)
     # A file without calls may be a failed run as well as a quiet tumour.
     sequenced = has[MUTATIONS].to_numpy() & ~partial & ((calls > 0) | tumours.on(PANEL))
     unread = np.where(sequenced & ~tumours.on(GENOME), calls - tumours.facts["calls read"], 0)
     where = "non-coding or off the panel" if assay and assay.genes else "non-coding"
-    patchy = samples.isin(cohort.assayed("segments")) & ~has[COPY_NUMBER]
+    patchy = among(samples, cohort.assayed("segments")) & ~has[COPY_NUMBER]
     notes = _sentences(
         (partial, _PARTIAL, chromosomes),
         (unread > 0, f"Calls not used, as {where}: {{:,.0f}}.", unread),
