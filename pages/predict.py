@@ -6,7 +6,7 @@ from tumorlens.components.shared.frame import opening
 
 with opening("Predict", "Where a tumour most likely arose, how sure that is, and why. For research, not diagnosis."):
     from tumorlens.components.predict.inputs import offer_examples, prediction_settings, read_tumours, tumour_files
-    from tumorlens.components.predict.patient import ask_about, patients, show_understood
+    from tumorlens.components.predict.patient import ask_about, offer_unassigned, patients, show_understood
     from tumorlens.components.predict.results import predict_tumours, show_batch, show_case
     from tumorlens.components.shared.samples import sample_box
     from tumorlens.components.shared.workspace import workspace
@@ -27,8 +27,8 @@ samples = list(record.files)
 with right:
     sample = sample_box("Tumour", samples, "predicted sample") if len(samples) > 1 else next(iter(samples), None)
     ask_about(sample, settings.classes, is_batch=len(samples) > 1)
-if samples and None in record.typed:
-    st.info("What you typed before these files is not used for them, since it is not known whose it is.")
+if sample is not None:
+    offer_unassigned(sample)
 if typed := record.of(sample, settings.classes).alterations.strip():
     show_understood(typed)
 if not typed and not (cohort and (cohort.reports or cohort.unused)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 
 import streamlit as st
 
@@ -41,12 +42,17 @@ class Patients:
         self.typed = {heir: patient for sample, patient in described.items() for heir in self._heir(sample, files)}
         self.files = files
 
+    def assign(self, sample: str) -> None:
+        """Take what was typed before the files to be this tumour's."""
+        self.typed[sample] = self.typed.pop(None, Patient())
+
     def _heir(self, sample: str | None, files: dict[str, frozenset[str]]) -> list[str | None]:
         """The name that these facts now go under, if any."""
         if sample is None and files and self.typed[None].alterations == TYPED_EXAMPLE.alterations:
             return []
-        if sample is None:
-            return [next(iter(files))] if len(files) == 1 and not self.files else [None]
+        if sample is None:  # a typed list was a tumour already, and perhaps another patient's
+            is_theirs = len(files) == 1 and not self.files and not self.typed[None].alterations.strip()
+            return [next(iter(files))] if is_theirs else [None]
         if not files:  # a typed list is still a tumour
             return [None] if self.typed[sample].alterations and len(self.files) == 1 else []
         # A further file may rename a lone tumour, and two patients' files may bear one name.
@@ -95,6 +101,18 @@ def ask_about(sample: str | None, classes: Collection[str], *, is_batch: bool) -
         select_all=False,
         on_change=keep,
     )
+
+
+def offer_unassigned(sample: str) -> None:
+    """Say that what was typed before the files is set aside, and offer it to a tumour that has nothing typed."""
+    record = patients()
+    if None not in record.typed:
+        return
+    listed = " ".join(record.typed[None].alterations.split())
+    quoted = f" ({literal(shorten(listed, 120, placeholder='…'))})" if listed else ""
+    st.info(f"What you typed before these files{quoted} is not used for them, since it is not known whose it is.")
+    if sample not in record.typed:
+        st.button(f"Use it for {literal(sample)}", on_click=record.assign, args=(sample,), icon=":material/link:")
 
 
 def show_understood(text: str) -> None:

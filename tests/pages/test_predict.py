@@ -99,6 +99,16 @@ def test_what_is_typed_before_an_upload_is_kept_for_one_tumour_and_not_given_to_
     assert result(app).cohort.column("sex").count() == 1
 
 
+def test_a_typed_list_joins_the_next_upload_only_when_the_user_says_that_it_is_the_same_patient(app):
+    app.text_area(key="alterations").set_value("TMPRSS2-ERG fusion, PTEN loss").run()
+    give(app, "Files", COLON)
+    assert result(app).cohort.alterations.empty
+    assert "TMPRSS2-ERG fusion" in as_read(app.info[0].value)
+    click(app, "Use it for SIM-COLON")
+    assert set(result(app).cohort.alterations["gene"]) == {"TMPRSS2", "PTEN"}
+    assert not any("not known whose" in note.value for note in app.info)
+
+
 def test_what_is_typed_replaces_a_clinical_tables_value_and_says_so(app):
     give(app, "Files", COLON, ("clinical.tsv", b"sample\tsex\nSIM-COLON\tmale\n"))
     app.selectbox(key="sex").set_value("female").run()
