@@ -8,11 +8,12 @@ import pandas as pd
 from ..cohort import Cohort, among
 from ..features.counting import codes, length_change, loci, sample_rows, tally
 from ..features.drivers import has_effect
+from ..features.panel_names import UNLISTED
 from ..features.perceptron import Arrays, forward, logistic, shipped_arrays
 from ..genome import SUBSTITUTIONS, gene_table
 from ..runtime.wording import count_of
 from .call_classes import INDELS, class_counts, class_inputs, coding_calls
-from .targets import UNLISTED, sequenced_genes
+from .targets import sequenced_genes
 
 # Our coding lengths merge every transcript. MSK's three panels cover this share of them.
 COVERED_SHARE = 0.96

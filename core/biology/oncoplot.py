@@ -10,10 +10,11 @@ from ..cohort import Cohort
 from ..errors import InputError
 from ..features.assays import ENOUGH_TO_JUDGE_ALONE, PANEL, assay_kinds, call_counts
 from ..features.counting import codes
+from ..features.panel_names import listed_panels
 from ..genome import canonical_symbols, gene_dtype, gene_table
 from .cancer_genes import driving_changes
 from .findings import list_findings
-from .targets import named_panels, sequenced_genes
+from .targets import sequenced_genes
 
 STATES = (
     *("Not sequenced", "No alteration", "Missense", "In-frame", "Truncating", "Splice", "Other mutation"),
@@ -122,7 +123,7 @@ def _by_gene(findings: pd.DataFrame, named: list[str]) -> pd.DataFrame:
 
 def _sequenced(cohort: Cohort, genes: pd.Index) -> np.ndarray:
     """Genes by samples. Where no column names the samples' panels, a lone list holds for all that may be panels."""
-    on_panel = named_panels(cohort) >= 0
+    on_panel = listed_panels(cohort) >= 0
     calls = call_counts(cohort)
     may_be_panel = ((calls["all"] < ENOUGH_TO_JUDGE_ALONE) | (assay_kinds(calls) == PANEL)).to_numpy()
     covered, target = sequenced_genes(cohort, on_panel if on_panel.any() else may_be_panel)

@@ -5,11 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..cohort import Cohort
-from ..features.counting import codes
+from ..features.panel_names import UNLISTED, listed_panels
 from ..genome import gene_table
-from ..io.text.columns import key
-
-UNLISTED = -1
 
 
 def sequenced_genes(
@@ -25,17 +22,6 @@ def sequenced_genes(
     if cohort.shared_genes:
         lists, target = [cohort.shared_genes.genes], np.zeros(len(is_panel), int)
     else:
-        target = np.where(is_panel, 0 if len(lists) == 1 else named_panels(cohort), UNLISTED)
+        target = np.where(is_panel, 0 if len(lists) == 1 else listed_panels(cohort), UNLISTED)
     everything = np.ones(len(gene_table()), bool)
     return np.array([*(gene_table().index.isin(genes) for genes in lists), everything]), target
-
-
-def named_panels(cohort: Cohort) -> np.ndarray:
-    """Each sample's place in `cohort.gene_panels`, by whichever clinical column names one; else `UNLISTED`."""
-    places = {key(panel.name): place for place, panel in enumerate(cohort.gene_panels)}
-    found = np.full(len(cohort.samples), UNLISTED)
-    for _, column in cohort.clinical.select_dtypes(exclude="number").items() if places else ():
-        names = column.reindex(cohort.samples).astype("category")
-        named = [places.get(key(str(name)), UNLISTED) for name in names.cat.categories.tolist()]
-        found = np.where(found >= 0, found, np.array([*named, UNLISTED])[codes(names)])
-    return found

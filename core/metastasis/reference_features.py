@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort, among, as_text
+from ..cohort import Cohort, among
 from ..errors import InputError
 from ..features.copy_number import gene_copy_number, interval_means
 from ..features.counting import codes, loci, sample_rows, tally
 from ..features.drivers import has_effect
 from ..features.inputs import LEAST_SHARE_SEGMENTED
+from ..features.panel_names import listed_panels, panel_names
 from ..genome import CHROMOSOMES, chromosome_lengths, gene_table, locus
 from ..genome.chromosomes import AUTOSOMES
-from ..io.formats.gene_list import PANEL_COLUMNS
 from ..io.text.columns import key
 from ..models.reference.assays import EXOME, Assay
 from .clinical import read_numbers
@@ -96,10 +96,9 @@ def _on_panel(cohort: Cohort, genes: pd.Index, assay: Assay | None) -> np.ndarra
     covered = np.ones((len(cohort.samples), len(genes)), bool)
     if assay is not None and assay.genes:
         return covered & genes.isin(assay.genes)
-    column = next((name for name in cohort.clinical if key(name) in PANEL_COLUMNS), None)
-    names = as_text(cohort.column(column)).map(key, na_action="ignore") if column else None
-    for panel in cohort.gene_panels:  # without a column, a gene counts only if every panel has it
-        covered[slice(None) if names is None else (names == key(panel.name)).to_numpy()] &= genes.isin(panel.genes)
+    places, is_unnamed = listed_panels(cohort), panel_names(cohort).isna().all()
+    for place, panel in enumerate(cohort.gene_panels):  # without names, a gene counts only if every panel has it
+        covered[(places == place) | is_unnamed] &= genes.isin(panel.genes)
     return covered
 
 

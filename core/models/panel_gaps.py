@@ -12,11 +12,12 @@ from ..features.combination import FeatureMatrix
 from ..features.counting import codes
 from ..features.drivers import pathway_members
 from ..features.inputs import MUTATIONS
+from ..features.panel_names import panel_names
 from ..features.regional_density import window_of, windows
 from ..features.registry import find_set
 from ..features.tables import FUSIONS, GENE_COPY_NUMBER, MUTATED_GENES
 from ..genome import gene_table
-from .shared_genes import listed_genes, panel_names, sequenced_genes
+from .shared_genes import listed_genes, sequenced_genes
 
 READS_GENES = {MUTATIONS, MUTATED_GENES, GENE_COPY_NUMBER, FUSIONS}  # the inputs that a panel limits
 LEAST_CALLS = 3  # in a gene, for its share of the calls to be kept

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..cohort import Cohort, SharedGenes, among, as_text
+from ..cohort import Cohort, SharedGenes, among
 from ..features.assays import ENOUGH_TO_JUDGE_ALONE, GENOME, PANEL, assay_kinds, call_counts, cohort_assays
 from ..features.counting import codes, sample_rows
+from ..features.panel_names import panel_names
 from ..genome import gene_table
-from ..io.formats.gene_list import PANEL_COLUMNS
 from ..io.text.columns import key, listed
 
 UNNAMED_PANEL, EXOMES, GENOMES = "an unnamed panel", "exomes", "genomes"
@@ -93,15 +93,6 @@ def were_sequenced(cohort: Cohort, gene: str) -> pd.Series:
     # A sample with no call and no named assay was sequenced for at least what all the others were.
     sequenced = sequenced.astype(bool).reindex(cohort.assayed("mutations"), fill_value=covered.all())
     return sequenced.reindex(cohort.samples, fill_value=False)
-
-
-def panel_names(cohort: Cohort) -> pd.Series:
-    """Each sample's panel, where a clinical column names a given panel or is called what such columns are."""
-    given = _given(cohort)
-    text = cohort.clinical.select_dtypes(exclude="number") if given else ()
-    naming = [name for name in text if any(key(str(value)) in given for value in cohort.clinical[name].unique())]
-    column = next(iter(naming or [name for name in cohort.clinical if key(name) in PANEL_COLUMNS]), None)
-    return as_text(cohort.column(column)) if column else pd.Series(np.nan, cohort.samples, dtype="str")
 
 
 def listed_genes(cohort: Cohort) -> Iterator[tuple[pd.Index, tuple[str, ...]]]:

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ...biopsy_sites import SITES
-from ...cohort import Cohort, find_column
+from ...cohort import Cohort
 from ...features.clinical import age, sex
 from ...features.counting import codes, sample_rows
 from ...features.inputs import AGE, CLASSES, COPY_NUMBER, MUTATIONS, SEX, SPECTRUM, available_inputs
 from ...features.mutation_types import mutation_counts, substitution_counts
+from ...features.panel_names import UNLISTED, listed_panels
 from ...features.regional_density import window_counts
 from ...features.spectrum import spectrum_counts
 from ...genome import gene_table
@@ -135,12 +136,8 @@ def _panels(cohort: Cohort, kinds: np.ndarray, assay: Assay | None) -> list[tupl
     """The rows and the genes of each panel whose genes are known, from the user or else from the files."""
     if assay and assay.genes:
         return [(np.arange(len(kinds)), assay.genes)]
-    if not cohort.gene_panels or not find_column(cohort.clinical, "gene_panel"):
-        return []
-    stated = cohort.column("gene_panel").astype("str").str.casefold()
-    return [
-        (np.flatnonzero((stated == name.casefold()) & (kinds == PANEL)), genes) for name, genes in cohort.gene_panels
-    ]
+    places = np.where(kinds == PANEL, listed_panels(cohort), UNLISTED)
+    return [(np.flatnonzero(places == place), panel.genes) for place, panel in enumerate(cohort.gene_panels)]
 
 
 def _uncovered(rows: np.ndarray, genes: tuple[str, ...], lexicon: Lexicon) -> pd.DataFrame:
