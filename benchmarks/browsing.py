@@ -1,10 +1,11 @@
 """Driving the dashboard in a browser, for the page benchmark, the browser tests and the screenshots."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import TOKEN
+from benchmarks.harness import TOKEN, Timing
 
 LAPTOP = {"width": 1366, "height": 768}
 PATIENCE_MS = 300_000
@@ -19,6 +20,13 @@ _STAYS_SETTLED = f"""quiet => new Promise(done => {{
         if (since && Date.now() - since >= quiet) {{ clearInterval(timer); done(since / 1000); }}
     }}, 40);
 }})"""
+# The bar along the top of the window, a progress bar, a spinner, or the placeholder of a figure.
+WATCH_FOR_PROGRESS = """() => {
+    const seen = () => { window.progressAt ??= Date.now() / 1000; };
+    addEventListener('animationstart', event => event.animationName === 'working' && seen());
+    setInterval(() => document.querySelector('.stProgress, .stSpinner, [data-testid=stSkeleton]') && seen(), 40);
+    addEventListener('pointerdown', () => { window.clickedAt = Date.now() / 1000; window.progressAt = null; }, true);
+}"""
 
 
 def new_tab(browser: Any, *, owner: bool = True, **options: Any) -> Any:
@@ -34,6 +42,20 @@ def settle(tab: Any, quiet_ms: int = 500) -> float:
     """Wait until the page has been complete for a while, and return the `time.time()` at which it became so."""
     tab.wait_for_function(_IS_SETTLED, polling=100)
     return tab.evaluate(_STAYS_SETTLED, quiet_ms)
+
+
+def timed(tab: Any, name: str, act: Callable[[], object], quiet_ms: int = 500) -> Timing:
+    """From the click until all is drawn. Over a second, it says when `WATCH_FOR_PROGRESS` saw progress."""
+    start = time.time()
+    tab.evaluate("window.progressAt = window.clickedAt = null")
+    act()
+    done = settle(tab, quiet_ms)
+    clicked, progress = tab.evaluate("[window.clickedAt, window.progressAt]")
+    assert not tab.get_by_test_id("stException").count(), f"{name} failed."
+    start = clicked or start
+    if done - start <= 1:
+        return Timing(name, done - start)
+    return Timing(name, done - start, f"progress after {progress - start:.2f} s" if progress else "NO PROGRESS SHOWN")
 
 
 def menu_link(tab: Any, page: str) -> Any:

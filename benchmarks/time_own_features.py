@@ -27,7 +27,7 @@ def timings() -> Iterator[Timing]:
     folds, script = (Baseline(f"{read}five folds of a logistic regression") for read in ("", "pandas, then "))
     curve, neighbours = Baseline("scikit-learn's learning_curve"), Baseline("exact nearest neighbours")
     for samples in sizes(100, USUAL):
-        table, clinical = _simulate(max(samples, 10 * TYPES))
+        table, clinical = simulated_table(max(samples, 10 * TYPES))
         what, labels = f"{len(table):,} × {table.shape[1]:,}", clinical["kind"]
         cohort = add_features(Cohort(clinical=clinical), {"own": table})
         labelled, own = evaluation.label_cohort(cohort, "kind"), [Recipe("own")]
@@ -49,7 +49,7 @@ def timings() -> Iterator[Timing]:
         yield library(f"`learning_curve()`: {len(table):,} × 200", work, curve.at(samples, plain))
 
 
-def _simulate(samples: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def simulated_table(samples: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     random, kind = np.random.default_rng(SEED), np.arange(samples) % TYPES
     shape, names = (samples, FEATURES_A_SAMPLE * samples), pd.Index([f"S{n}" for n in range(samples)], name="sample")
     values = random.standard_normal(shape, np.float32) + random.standard_normal((TYPES, shape[1]), np.float32)[kind] / 8

@@ -5,7 +5,7 @@ With TUMORLENS_RELEASE, the same clicks in that release are the baseline.
 """
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,13 +15,6 @@ from benchmarks import browsing, harness
 from benchmarks.harness import Timing
 from benchmarks.inputs import write_vcf
 
-# The bar along the top of the window, a progress bar, a spinner, or the placeholder of a figure.
-_WATCH_FOR_PROGRESS = """() => {
-    const seen = () => { window.progressAt ??= Date.now() / 1000; };
-    addEventListener('animationstart', event => event.animationName === 'working' && seen());
-    setInterval(() => document.querySelector('.stProgress, .stSpinner, [data-testid=stSkeleton]') && seen(), 40);
-    addEventListener('pointerdown', () => { window.clickedAt = Date.now() / 1000; window.progressAt = null; }, true);
-}"""
 EXAMPLES = ("An exome VCF", "A typed panel report", "A vendor's file", "With copy number and MS96", "A batch")
 # What to click on each page. Every tab that is there at first, or that a click brings, is clicked too.
 CLICKS = {
@@ -58,7 +51,7 @@ def _tour(browser: Any, launcher: Sequence[str]) -> Iterator[Timing]:
         tab.get_by_role("heading", name="Predict").wait_for()
         yield Timing("Cold start of the process: first paint", time.time() - start)
         yield Timing("Cold start of the process: Predict is ready", browsing.settle(tab) - start)
-        tab.evaluate(_WATCH_FOR_PROGRESS)
+        tab.evaluate(browsing.WATCH_FOR_PROGRESS)
         time.sleep(READING_SECONDS - 0.5)  # settling took the rest
         for example in EXAMPLES:
             yield from _click(tab, "Predict", example)
@@ -69,24 +62,11 @@ def _tour(browser: Any, launcher: Sequence[str]) -> Iterator[Timing]:
     tab.context.close()
 
 
-def _timed(tab: Any, name: str, act: Callable[[], object], quiet_ms: int = 500) -> Timing:
-    start = time.time()
-    tab.evaluate("window.progressAt = window.clickedAt = null")
-    act()
-    done = browsing.settle(tab, quiet_ms)
-    clicked, progress = tab.evaluate("[window.clickedAt, window.progressAt]")
-    assert not tab.get_by_test_id("stException").count(), f"{name} failed."
-    start = clicked or start
-    if done - start <= 1:
-        return Timing(name, done - start)
-    return Timing(name, done - start, f"progress after {progress - start:.2f} s" if progress else "NO PROGRESS SHOWN")
-
-
 def _click(tab: Any, page: str, name: str) -> Iterator[Timing]:
     """Nothing, if this release has no such control."""
     for role in "tab", "button", "radio":
         if (target := tab.get_by_role(role, name=name, exact=True)).count():
-            yield _timed(tab, f"{page}: {name}", target.first.click)
+            yield browsing.timed(tab, f"{page}: {name}", target.first.click)
             return
 
 
@@ -95,18 +75,20 @@ def _uploads(tab: Any, folder: Path) -> Iterator[Timing]:
         browsing.click(tab, "An exome VCF")  # which the upload replaces
         vcf = write_vcf(folder / f"simulated_{calls}.vcf", calls)
         give = partial(tab.locator("input[type=file]").first.set_input_files, vcf)
-        yield _timed(tab, f"Predict: upload a simulated genome of {calls:,} calls", give, quiet_ms=1000)
+        yield browsing.timed(tab, f"Predict: upload a simulated genome of {calls:,} calls", give, quiet_ms=1000)
         assert tab.get_by_test_id("stAlert").filter(has_text="%").count(), "A refusal was timed, not a call."
     browsing.click(tab, "With copy number and MS96")
 
 
 def _page(tab: Any, page: str) -> Iterator[Timing]:
-    yield _timed(tab, f"{page}: first visit", browsing.menu_link(tab, page).click)
+    yield browsing.timed(tab, f"{page}: first visit", browsing.menu_link(tab, page).click)
     if page == "Errors":
         browsing.point_at(tab, tab.locator(".st-key-confusion .point").nth(1))
-        yield _timed(tab, "Errors: a cell to its explanation and card", lambda: (tab.mouse.down(), tab.mouse.up()))
+        yield browsing.timed(
+            tab, "Errors: a cell to its explanation and card", lambda: (tab.mouse.down(), tab.mouse.up())
+        )
     if page == "Gene panel":
-        yield _timed(tab, f"{page}: move the slider", partial(tab.get_by_role("slider").press, "ArrowLeft"))
+        yield browsing.timed(tab, f"{page}: move the slider", partial(tab.get_by_role("slider").press, "ArrowLeft"))
     has_reference = tab.get_by_role("radio", name="Real patients").count()  # whose tabs share names with a cohort's
     yield from _tabs(tab, f"{page}, real patients" if has_reference else page)
     for name in CLICKS[page]:
@@ -124,4 +106,4 @@ def _own_cohort(tab: Any) -> Iterator[Timing]:
     browsing.visit(tab, "Data")
     yield from _click(tab, "Data", "Load the simulated example")
     for page in "Cohort map", "Feature sets", "Errors":
-        yield _timed(tab, f"{page}: first visit with the simulated cohort", browsing.menu_link(tab, page).click)
+        yield browsing.timed(tab, f"{page}: first visit with the simulated cohort", browsing.menu_link(tab, page).click)

@@ -25,11 +25,11 @@ EXOMES_DRAWN = 1000  # larger cohorts repeat these under other names
 def timings() -> Iterator[Timing]:
     pandas, tree, grouping = Baseline("pandas.read_csv"), Baseline("ElementTree.parse"), Baseline("pandas groupby")
     for items in sizes(10, 200):
-        text = ", ".join(" ".join(row) for row in _findings(items).to_numpy())
+        text = ", ".join(" ".join(row) for row in simulated_findings(items).to_numpy())
         yield library(f"`parse_alterations()`: {items:,} items", partial(parse_alterations, text), ("", None))
     for patients in sizes(100, 10_000):
         with scratch() as folder:
-            path, rows = folder / "alterations.tsv", _findings(patients * ITEMS_A_PATIENT)
+            path, rows = folder / "alterations.tsv", simulated_findings(patients * ITEMS_A_PATIENT)
             rows.assign(sample=np.arange(len(rows)) // ITEMS_A_PATIENT).to_csv(path, sep="\t", index=False)
             against, what = pandas.at(patients, partial(read_with_pandas, path)), f"{patients:,} patients' alterations"
             yield library(f"`load_cohort()`: {what}", partial(load_cohort, path), against)
@@ -47,7 +47,7 @@ def timings() -> Iterator[Timing]:
         yield library(f"`check_quality()`: {tumours:,} exomes", partial(check_quality, cohort), against)
 
 
-def _findings(count: int) -> pd.DataFrame:
+def simulated_findings(count: int) -> pd.DataFrame:
     rng, panel = np.random.default_rng(0), named_panel("TSO500")
     assert panel
     changes = np.array([f"p.R{place}Q" for place in range(2, 900)] + ["amplification", "loss", "fusion"] * 100)
