@@ -39,16 +39,19 @@ def fit_mixing(scores: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.
 
     count = scores.shape[1]
     smoothing = 1 / (len(classes) + 2)  # so that a small, perfectly separated cohort does not yield certainty
-    targets = (1 - smoothing) * np.eye(count)[classes] + smoothing / count
     inputs = np.c_[scores, np.ones(len(scores))]
+    wanted = inputs.T @ ((1 - smoothing) * np.eye(count)[classes] + smoothing / count)
     penalty = np.r_[np.full(count, MIXING_PENALTY), 1][:, None]
     diagonal = 10 * np.eye(count + 1, count)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         free = flat[1:].reshape(count + 1, count)
-        probabilities = softmax(inputs @ (flat[0] * diagonal + free))
-        slope = inputs.T @ (probabilities - targets)
-        value = (penalty * free**2).sum() - (targets * np.log(probabilities + 1e-300)).sum()
+        mixing = flat[0] * diagonal + free
+        odds = mixing.T @ inputs.T  # classes by rows, so that sums over classes run along whole rows
+        top = odds.max(axis=0)
+        total = np.exp(np.subtract(odds, top, out=odds), out=odds).sum(axis=0)
+        slope = (np.divide(odds, total, out=odds) @ inputs).T - wanted
+        value = (penalty * free**2).sum() + (top + np.log(total)).sum() - (wanted * mixing).sum()
         return value, np.r_[(slope * diagonal).sum(), (slope + 2 * penalty * free).ravel()]
 
     best = minimize(loss, np.r_[1, np.zeros(diagonal.size)], jac=True, method="L-BFGS-B", options={"maxiter": 50}).x

@@ -14,6 +14,7 @@ RIDGES = (0.03, 0.3, 3.0)
 ROWS_TO_CHOOSE_RIDGE = 1000
 MOST_HELD_OUT_ROWS = 3000
 MOST_EXACT_ROWS = 3000  # beyond this, landmarks are as accurate and far quicker
+MOST_LINEAR_FEATURES = 1400  # beside landmarks, whose kernel reads them all; their cost grows with the square
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class RidgeFit:
 def fit_kernel_ridge(rows: TrainingRows, seed: int) -> KernelScorer | LandmarkScorer:
     """A scorer whose softmax is calibrated. Landmarks save nothing where the features outnumber the rows."""
     if len(rows) > np.clip(rows.values.shape[1], MOST_EXACT_ROWS, MOST_KERNEL_ROWS):
-        return fit_landmark_ridge(rows, seed)
+        return fit_landmark_ridge(rows, seed, MOST_LINEAR_FEATURES)
     ridge = _choose_ridge(rows.at_most(ROWS_TO_CHOOSE_RIDGE, seed), seed)
     rows = _by_patient(rows, seed)
     fit = solve_ridge(rows, ridge, MOST_HELD_OUT_ROWS)

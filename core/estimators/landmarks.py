@@ -55,8 +55,10 @@ class LandmarkFit(NamedTuple):
     held_out: Callable[[np.ndarray], np.ndarray]
 
 
-def fit_landmark_ridge(rows: TrainingRows, seed: int) -> LandmarkScorer:
+def fit_landmark_ridge(rows: TrainingRows, seed: int, most_linear: int | None = None) -> LandmarkScorer:
     """A scorer whose softmax is calibrated, on rows that helped to make no landmark and are left out of the fit.
+
+    In a large cohort, the linear term takes only the `most_linear` features that differ most between classes.
 
     >>> values = np.float32(np.random.default_rng(0).normal(size=(60, 4)) / 4 + np.eye(4)[[0, 1] * 30])
     >>> scorer = fit_landmark_ridge(TrainingRows(values, np.arange(60) % 2, np.arange(60), 2), seed=0)
@@ -74,7 +76,10 @@ def fit_landmark_ridge(rows: TrainingRows, seed: int) -> LandmarkScorer:
         return fit.scorer.followed_by(*fit_mixing(scores[best], rows.classes))
     part = rows.folds(len(rows) // SPARED_ROWS, seed)
     spared, least_error = np.flatnonzero(part == 0), np.inf
-    for tried in solve_landmark_ridge(rows, find_landmarks(rows, part != 0, seed), RIDGES):
+    members = indicators * (part != 0)[:, None]
+    between = ((members.T @ rows.values) ** 2 / members.sum(axis=0).clip(min=1)[:, None]).sum(axis=0)
+    columns = np.sort(np.argsort(-between, kind="stable")[:most_linear])
+    for tried in solve_landmark_ridge(rows, find_landmarks(rows, part != 0, seed), RIDGES, columns):
         trial = tried.held_out(spared)
         if (error := ((trial - indicators[spared]) ** 2).sum()) > least_error:
             break
@@ -110,30 +115,34 @@ def trimmed_mean(values: np.ndarray) -> np.ndarray:
     return (values.sum(axis=0, dtype=float) - values.max(axis=0) - values.min(axis=0)) / (len(values) - 2)
 
 
-def solve_landmark_ridge(rows: TrainingRows, landmarks: np.ndarray, ridges: Sequence[float]) -> Iterator[LandmarkFit]:
-    """The fit to all the rows, for one ridge after another."""
+def solve_landmark_ridge(
+    rows: TrainingRows, landmarks: np.ndarray, ridges: Sequence[float], columns: np.ndarray | None = None
+) -> Iterator[LandmarkFit]:
+    """The fit to all the rows, for one ridge after another, with only these `columns`, if given, in its linear term."""
     from scipy import linalg
 
     count, width = landmarks.shape
     among = exponential_kernel(landmarks, landmarks, float(GAMMA), 1) + np.eye(count, dtype=np.float32) / 100
-    whitening = np.triu(lapack.inverse_of_triangle(lapack.cholesky(among)))
+    root = np.triu(lapack.cholesky(among))
     gain = np.float32(np.sqrt(np.interp(width, (100, 1000), LINEAR_WEIGHTS)))
-    design = np.empty((len(rows), count + width), np.float32)
-    design[:, :count] = exponential_kernel(rows.values, landmarks, float(GAMMA), 1) @ whitening
-    np.multiply(rows.values, gain * _shrinkage(rows.values), out=design[:, count:])
+    columns = np.arange(width) if columns is None else columns
+    design = np.empty((len(rows), count + len(columns)), np.float32)
+    design[:, :count] = lapack.divided_by_triangle(exponential_kernel(rows.values, landmarks, float(GAMMA), 1), root)
+    plain = rows.values.take(columns, axis=1) if len(columns) < width else rows.values
+    np.multiply(plain, gain * _shrinkage(rows.values), out=design[:, count:])
+    del plain
     centre = design.mean(axis=0)
     design -= centre
     indicators = class_indicators(rows.classes, rows.class_count)
     prior = indicators.mean(axis=0)
     is_wide, targets = design.shape[1] > len(design), indicators - prior
     gram = design @ design.T if is_wide else design.T @ design
-    diagonal = gram.diagonal().copy()
     moments = targets if is_wide else design.T @ targets
 
     def held_out(ridge: float, factor: np.ndarray, solution: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         residuals = targets[chosen] - design[chosen] @ solution
         probes = (np.arange(len(rows)) == chosen[:, None]).astype(np.float32) if is_wide else design[chosen]
-        roots = linalg.solve_triangular(factor, probes.T, trans="T", overwrite_b=True, check_finite=False).T
+        roots = lapack.divided_by_triangle(probes, factor)
         # A left-out patient's residuals are their fitted ones, divided by their block of one less the hat matrix.
         for own in _by_patient(rows.patients[chosen]):
             blocks = roots[own] @ roots[own].mT
@@ -142,13 +151,13 @@ def solve_landmark_ridge(rows: TrainingRows, landmarks: np.ndarray, ridges: Sequ
         return indicators[chosen] - residuals
 
     for ridge in ridges:
-        # The last factor took the place of the lower triangle, which the upper one restores in a new array.
-        gram = np.ascontiguousarray(np.where(np.tri(len(gram), dtype=bool), gram.T, gram))
-        np.fill_diagonal(gram, diagonal + ridge)
-        factor = lapack.cholesky(gram.T)
+        factor = gram.copy().T
+        np.fill_diagonal(factor, gram.diagonal() + ridge)
+        factor = lapack.cholesky(factor)
         solution = linalg.cho_solve((factor, False), moments, check_finite=False)
         solution = design.T @ solution if is_wide else solution
-        weights, linear = whitening @ solution[:count], gain * solution[count:]
+        weights, linear = linalg.solve_triangular(root, solution[:count]), np.zeros((width, len(prior)), np.float32)
+        linear[columns] = gain * solution[count:]
         scorer = LandmarkScorer(landmarks, weights, linear, prior - centre @ solution)
         yield LandmarkFit(scorer, partial(held_out, ridge, factor, solution))
 

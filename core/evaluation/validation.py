@@ -28,7 +28,7 @@ from .outcome import Outcome, Recipe, measure
 from .stored import stored
 
 EVIDENCE_FOR, EVIDENCE_AGAINST = 7, 3
-MANY_CELLS = 8_000_000  # each fold copies the features, so beyond this only two run at once
+MANY_CELLS = 12_000_000  # each fold copies the features, so beyond this only two run at once
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Two slow LAPACK routines without the GIL, which SciPy's own wrappers hold, so that folds can share the cores."""
+"""Three slow LAPACK routines without the GIL, which SciPy's own wrappers hold, so that folds can share the cores."""
 
 import ctypes
 from collections.abc import Callable
@@ -13,23 +13,44 @@ def cholesky(matrix: np.ndarray) -> np.ndarray:
     >>> np.triu(cholesky(np.array([[4.0, 2.0], [2.0, 10.0]]))).tolist()
     [[2.0, 1.0], [0.0, 3.0]]
     """
-    return _on_upper_triangle("potrf", np.asfortranarray(matrix))
+    factor, size = np.asfortranarray(matrix), _side(matrix)
+    _call("potrf", factor.dtype, b"U", size, factor, size)
+    return factor
 
 
 def inverse_of_triangle(matrix: np.ndarray) -> np.ndarray:
     """A copy with its upper triangle inverted."""
-    return _on_upper_triangle("trtri", matrix.copy(order="F"), b"N")
+    inverse, size = matrix.copy(order="F"), _side(matrix)
+    _call("trtri", inverse.dtype, b"U", b"N", size, inverse, size)
+    return inverse
 
 
-def _on_upper_triangle(name: str, matrix: np.ndarray, *flags: bytes) -> np.ndarray:
+def divided_by_triangle(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`rows` times the inverse of the matrix's upper triangle.
+
+    >>> divided_by_triangle(np.array([[2.0, 4.0]]), np.array([[2.0, 1.0], [9.0, 3.0]])).tolist()
+    [[1.0, 1.0]]
+    """
+    size = _side(matrix)
+    quotient = np.array(rows, matrix.dtype, order="C").reshape(len(rows), size)
+    _call("trtrs", matrix.dtype, b"U", b"T", b"N", size, len(rows), np.asfortranarray(matrix), size, quotient, size)
+    return quotient
+
+
+def _side(matrix: np.ndarray) -> int:
     if matrix.shape != (len(matrix), len(matrix)):
         raise ValueError("the matrix is not square")
-    size, info = ctypes.byref(ctypes.c_int(len(matrix))), ctypes.c_int()
-    arguments = b"U", *flags, size, matrix.ctypes.data, size, ctypes.byref(info)
-    _routine({"float32": "s", "float64": "d"}[matrix.dtype.name] + name, len(arguments))(*arguments)
+    return len(matrix)
+
+
+def _call(name: str, dtype: np.dtype, *arguments: bytes | int | np.ndarray) -> None:
+    """LAPACK takes every argument by address, and reports through one more."""
+    info = ctypes.c_int()
+    values = [ctypes.byref(ctypes.c_int(x)) if isinstance(x, int) else x for x in arguments]
+    addresses = [*(x.ctypes.data if isinstance(x, np.ndarray) else x for x in values), ctypes.byref(info)]
+    _routine({"float32": "s", "float64": "d"}[dtype.name] + name, len(addresses))(*addresses)
     if info.value:
         raise np.linalg.LinAlgError(f"{name} failed at row {info.value}")
-    return matrix
 
 
 @cache

@@ -92,6 +92,14 @@ def test_a_large_cohort_gets_calibrated_landmarks():
     assert probabilities.max(axis=1).mean() == pytest.approx(best.mean(), abs=0.04)
 
 
+def test_a_capped_linear_term_takes_the_features_that_tell_the_classes_apart():
+    random = np.random.default_rng(0)
+    classes = random.choice(3, 3200)
+    values = (random.normal(size=(3200, 40)) + np.eye(3, 40, 20)[classes]).astype(np.float32) / 6
+    scorer = landmarks.fit_landmark_ridge(TrainingRows(values, classes, np.arange(3200), 3), 0, most_linear=3)
+    assert np.flatnonzero(scorer.linear.any(axis=1)).tolist() == [20, 21, 22]
+
+
 def test_elastic_net_equals_scikit_learns(rows):
     plain = ElasticNet(alpha=2 * ENTRY_Z / np.sqrt(150)).fit(scale(rows.values.astype(float)), scale(rows.classes == 1))
     assert plain.coef_[1] > 0

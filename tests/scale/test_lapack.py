@@ -15,12 +15,23 @@ def test_the_routines_agree_with_scipy_and_refuse_what_it_refuses(dtype):
     factor = np.triu(lapack.cholesky(np.triu(matrix)))
     np.testing.assert_allclose(factor, linalg.cholesky(matrix), atol=1e-4)
     np.testing.assert_allclose(lapack.inverse_of_triangle(factor[10:, 10:]) @ factor[10:, 10:], np.eye(30), atol=1e-4)
+    quotient = lapack.divided_by_triangle(rows.T, factor + np.tril(matrix, -1))
+    np.testing.assert_allclose(quotient, linalg.solve_triangular(factor, rows, trans="T").T, atol=1e-4)
     with pytest.raises(np.linalg.LinAlgError):
         lapack.cholesky(-matrix)
 
 
-@pytest.mark.parametrize(("name", "flags"), [("spotrf", 1), ("dpotrf", 1), ("strtri", 2), ("dtrtri", 2)])
-def test_scipy_declares_the_routines_as_we_call_them(name, flags):
+@pytest.mark.parametrize("precision", "sd")
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("potrf", "char int matrix int int"),
+        ("trtri", "char char int matrix int int"),
+        ("trtrs", "char char char int int matrix int matrix int int"),
+    ],
+)
+def test_scipy_declares_the_routines_as_we_call_them(precision, name, arguments):
     """A build with 64-bit integers, or with string lengths, would read past our arguments."""
-    signature = LowLevelCallable.from_cython(cython_lapack, name).signature
-    assert re.fullmatch(rf"void \((char \*, ){{{flags}}}int \*, \w+_{name[0]} \*, int \*, int \*\)", signature)
+    signature = LowLevelCallable.from_cython(cython_lapack, precision + name).signature
+    pointers = ", ".join(f"{kind} *" for kind in arguments.split())
+    assert re.sub(rf"\w+_{precision} ", "matrix ", signature) == f"void ({pointers})"
