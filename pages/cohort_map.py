@@ -8,7 +8,7 @@ with opening(
     "Cohort map", "Tumours with similar genomes lie close together. Those from the Predict page appear as stars."
 ):
     from tumorlens.components.cohort.colouring import choose_colouring
-    from tumorlens.components.cohort.map import find_sample, fitting_sets, project_uploads, show_map
+    from tumorlens.components.cohort.map import find_sample, fitting_sets, project_uploads, show_map, show_points
     from tumorlens.components.cohort.workbench import choose_feature_set, choose_workbench, current_map, show_notes
     from tumorlens.components.shared.jobs import run
     from tumorlens.components.shared.page import show_figure, show_tabs
@@ -53,7 +53,7 @@ def show_pairs() -> None:
     if len(cohort_map.coordinates) > MOST_PAIRED:
         st.caption(f"The pairs show an even share of the samples, {MOST_PAIRED:,} at most.")
     show_figure(scree(cohort_map), "scree")
-    show_figure(component_pairs(cohort_map, colouring), "component pairs")
+    show_points(component_pairs(cohort_map, colouring), "component pairs")
 
 
 # A reference's UMAP is ready. The user's own takes seconds, so their page opens on PCA.

@@ -1,7 +1,10 @@
 """The Cohort map page's views and selection."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from tumorlens.components.cohort.group import show_group
@@ -16,6 +19,11 @@ from tumorlens.core.features.combination import ALL, ALL_SETS, Combination
 from tumorlens.core.features.inputs import MUTATIONS, available_inputs
 from tumorlens.core.plots.cohort_maps import MOST_SHAPES, sample_map
 from tumorlens.core.runtime.output import to_tsv
+
+_WIDTH = 980  # pixels, where the window has them
+_TEXT_AS_ON_THE_PAGE = """<style>
+.st-key-KEY :is(.legend, .colorbar, .cartesianlayer, .g-xtitle, .g-ytitle) text { fill: currentColor !important }
+</style>"""
 
 
 def fitting_sets() -> tuple[str, ...]:
@@ -50,6 +58,19 @@ def find_sample(workbench: Workbench, placed: pd.DataFrame) -> None:
     sample_box("Find a sample", names, "cohort map sample", required=False, filter_mode="contains")
 
 
+def show_points(figure: go.Figure, key: str, **options: Any) -> None:
+    """`show_figure` for thousands of points, which are then drawn once and not twice.
+
+    Streamlit hands Plotly a copy of each figure just after it is drawn. Plotly draws that again if it has a template,
+    another width or other modes, or if nothing says that its data are the same. Other data get a new chart anyway.
+    """
+    modes = {"clickmode": "event+select", "hovermode": "closest", "dragmode": "pan"} if "on_select" in options else {}
+    figure.layout.template = None
+    figure.update_layout(datarevision=0, width=_WIDTH, **modes)
+    st.html(_TEXT_AS_ON_THE_PAGE.replace("KEY", key.replace(" ", "-")))
+    show_figure(figure, key, theme=None, width=_WIDTH, **options)
+
+
 def show_map(workbench: Workbench, points: pd.DataFrame, colouring: pd.Series, placed: pd.DataFrame) -> None:
     """The map, a way to the selected sample's card, and the group that was lassoed."""
     key, lasso, samples = "cohort map", control_key(workbench, "lasso"), workbench.overview.samples
@@ -65,7 +86,7 @@ def show_map(workbench: Workbench, points: pd.DataFrame, colouring: pd.Series, p
 
     chosen, group = workspace().sample, samples.index[samples.index.isin(st.session_state.get(lasso, ()))]
     shapes = st.session_state.get("cohort map shapes", False)
-    show_figure(sample_map(points, colouring, chosen, placed, group=group, shapes=shapes), key, on_select=remember)
+    show_points(sample_map(points, colouring, chosen, placed, group=group, shapes=shapes), key, on_select=remember)
     table = samples.join(points.astype(float), how="inner")
     if colouring.name != "label":
         table = table.join(colouring.rename(f"{colouring.name} (colour)") if colouring.name in table else colouring)

@@ -1,6 +1,7 @@
 """A cohort's burden and its maps."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from .theme import BLUE, GREY, ORANGE, SKY, colours, markers, plain, styled, tra
 
 MOST_COLOURS = 50
 MOST_PAIRED = 2100
-MOST_SHAPES = 2000  # beyond this, WebGL draws the points much faster, but an SVG holds them as one picture
+MOST_SHAPES = 10_000  # beyond this, WebGL draws the points faster, but an SVG holds them as one picture
+MANY_POINTS = 2000
 _PLAIN, _STRIKING = {"color": SKY, "symbol": "circle"}, {"color": ORANGE, "symbol": "x"}
 _FIXED_MARKERS = {
     "right": _PLAIN,
@@ -67,14 +69,15 @@ def sample_map(
 
     Samples outside a `group` are pale. With `shapes`, even a large cohort is drawn as vectors.
     """
-    kind = go.Scatter if shapes or len(points) <= MOST_SHAPES else go.Scattergl
-    size = 5 if len(points) > MOST_SHAPES else 7
+    # Plain dicts are checked once, by the figure, where Plotly's own traces would be checked twice.
+    kind = partial(dict, type="scatter" if shapes or len(points) <= MOST_SHAPES else "scattergl")
+    size = 5 if len(points) > MANY_POINTS else 7
     values, names = points.to_numpy(np.float32), np.array([plain(name) for name in points.index.tolist()], object)
     in_group = points.index.isin(group)
     traces = [
         kind(
-            x=values[rows, 0],
-            y=values[rows, 1],
+            x=_listed(values[rows, 0]),
+            y=_listed(values[rows, 1]),
             customdata=rows.tolist(),
             text=names[rows],
             mode="markers",
@@ -91,13 +94,13 @@ def sample_map(
         traces.append(kind(x=[x], y=[y], mode="markers", marker=ring, name="Selected", hoverinfo="skip"))
     if len(placed):
         star = {"symbol": "star", "size": 22, "color": "#ffd500", "line": outline}
-        x, y = placed.to_numpy().T
+        x, y = map(_listed, placed.to_numpy().T)
         labels = [plain(name) for name in placed.index]
         traces.append(kind(x=x, y=y, text=labels, mode="markers", marker=star, name="Your tumours", hoverinfo="text"))
     layout = {"legend": _legend(colouring), "showlegend": True, "annotations": _class_labels(points, colouring)}
     height = max(560, 135 + _LEGEND_ROW * len(traces))
     figure = styled(go.Figure(traces, layout), height=height, x=points.columns[0], y=points.columns[1])
-    return figure.update_yaxes(showgrid=False, zeroline=False)
+    return _bare(figure)
 
 
 def component_pairs(cohort_map: CohortMap, colouring: pd.Series) -> go.Figure:
@@ -109,27 +112,51 @@ def component_pairs(cohort_map: CohortMap, colouring: pd.Series) -> go.Figure:
     values, count = points.to_numpy(np.float32), points.shape[1]
     values = 0.05 + 0.9 * (values - values.min(axis=0)) / np.ptp(values, axis=0).clip(min=1e-9)
     down, across = np.tril_indices(count, -1)
-    x, y = (values[:, across] + across).astype(np.float32), (values[:, down] + count - 1 - down).astype(np.float32)
+    x, y = values[:, across] + across, values[:, down] + count - 1 - down
     traces = [
-        go.Scattergl(
-            x=x[rows].T.ravel(), y=y[rows].T.ravel(), mode="markers", hovertemplate=f"{hover}<extra></extra>", **style
+        dict(
+            type="scattergl",
+            x=_listed(x[rows].T, 3),
+            y=_listed(y[rows].T, 3),
+            mode="markers",
+            hovertemplate=f"{hover}<extra></extra>",
+            **style,
         )
         for rows, hover, style in _coloured(colouring.reindex(points.index), 3 if len(points) > 500 else 4, len(down))
     ]
-    ticks = {"tickvals": np.arange(count - 1) + 0.5, "range": [0, count - 1], "showgrid": False, "zeroline": False}
+    ticks = {
+        "tickvals": _listed(np.arange(count - 1) + 0.5),
+        "range": [0, count - 1],
+        "showgrid": False,
+        "zeroline": False,
+    }
     frames = [
         {"type": "rect", "x0": left, "x1": left + 1, "y0": low, "y1": low + 1, "line": {"color": GREY, "width": 0.5}}
         for left, low in zip(across.tolist(), (count - 1 - down).tolist(), strict=True)
     ]
     axes = {"xaxis": {**ticks, "ticktext": points.columns[:-1]}, "yaxis": {**ticks, "ticktext": points.columns[:0:-1]}}
     figure = go.Figure(traces, {"legend": _legend(colouring), "shapes": frames, **axes})
-    return styled(figure, height=max(680, 135 + _LEGEND_ROW * len(traces)))
+    return _bare(styled(figure, height=max(680, 135 + _LEGEND_ROW * len(traces))))
 
 
 def scree(cohort_map: CohortMap) -> go.Figure:
     """Each component's share of the variance."""
     bars = go.Bar(x=cohort_map.scree.index, y=cohort_map.scree["variance"], marker_color=BLUE, hoverinfo="x+y")
     return styled(go.Figure(bars), height=240, y="Share of variance").update_yaxes(tickformat=".1%")
+
+
+def _listed(values: np.ndarray, decimals: int = 4) -> list[float]:
+    """NumPy's arrays reach the browser in a form that Plotly takes for new data at each update, and draws again."""
+    return values.astype(float).round(decimals).ravel().tolist()
+
+
+def _bare(figure: go.Figure) -> go.Figure:
+    """On no background or grid, and with room for the axes and legend: to widen a margin, Plotly draws again."""
+    longest, clear = max((len(trace.name or "") for trace in figure.data), default=0), translucent(GREY, 0)
+    margin = {"l": 80, "b": 70, "r": min(100 + 5.5 * longest, 380)}
+    figure.update_layout(margin=margin, paper_bgcolor=clear, plot_bgcolor=clear)
+    figure.update_layout(modebar={"bgcolor": clear, "color": GREY, "activecolor": BLUE})
+    return figure.update_xaxes(showgrid=False, zeroline=False).update_yaxes(showgrid=False, zeroline=False)
 
 
 def _legend(colouring: pd.Series) -> dict[str, Any]:
@@ -146,7 +173,7 @@ def _coloured(colouring: pd.Series, size: int, copies: int = 1) -> Iterator[tupl
     if pd.api.types.is_numeric_dtype(colouring):
         known = np.flatnonzero(colouring.notna())
         scale = {
-            "color": np.tile(colouring.to_numpy(float)[known], copies),
+            "color": colouring.iloc[known].astype(float).tolist() * copies,
             "size": size,
             "colorscale": "Viridis",
             "showscale": True,

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.browsing import settle, visit
+from benchmarks.browsing import click, settle, visit
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -54,16 +54,16 @@ def test_a_link_works_cold_and_every_page_saves_a_figure_as_svg(serve, new_tab, 
             assert len(list(svg.iter(f"{SVG}path"))) > 20
 
         visit(tab, "Cohort map")
-        drawn_by_webgl = save(tab, tab.locator(".js-plotly-plot"))
+        as_vectors = save(tab, tab.locator(".js-plotly-plot"))
+        assert sum("point" in path.get("class", "").split() for path in as_vectors.iter(f"{SVG}path")) > 8000
+        assert {"LUAD", "Lung adenocarcinoma (LUAD)", "UVM"} <= texts(as_vectors)
+        page_text = tab.locator("h1").evaluate("title => getComputedStyle(title).color")
+        expect(tab.locator(".legendtext").first).to_have_css("fill", page_text)
+        click(tab, "Scree and pairs", "tab")
         pictures = [
             Image.open(io.BytesIO(base64.b64decode(link.partition(",")[2])))
-            for image in drawn_by_webgl.iter(f"{SVG}image")
+            for image in save(tab, tab.locator(".js-plotly-plot").last).iter(f"{SVG}image")
             for name, link in image.items()
             if name.endswith("href")
         ]
         assert max(len(picture.getcolors(2**24)) for picture in pictures) > 32
-        assert {"LUAD", "Lung adenocarcinoma (LUAD)", "UVM"} <= texts(drawn_by_webgl)
-        tab.get_by_text("Draw points as vectors").click()
-        tab.locator(".scatterlayer .point").first.wait_for()
-        as_vectors = save(tab, tab.locator(".js-plotly-plot"))
-        assert sum("point" in path.get("class", "").split() for path in as_vectors.iter(f"{SVG}path")) > 8000
