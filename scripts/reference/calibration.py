@@ -74,9 +74,8 @@ def _naming_the_quiet(scores: np.ndarray, truth: np.ndarray, prior: np.ndarray) 
 def _weights(rows: pd.DataFrame) -> np.ndarray:
     """A patient counts once in each context. Outside studies are what a user's exome is like, so theirs count more."""
     repeats = rows.groupby(["context", "study", "sample"])["fold"].transform("size")
-    return (
-        np.where(rows["trial"].str.startswith("Outside"), 3, 1) * rows["study"].map(OVERSAMPLED).fillna(1) / repeats
-    ).to_numpy()
+    usual = np.where(rows["trial"].str.startswith("Outside"), 3, 1)
+    return (rows["study"].map(OVERSAMPLED).fillna(pd.Series(usual, rows.index)) / repeats).to_numpy()
 
 
 def _temperature(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:

@@ -12,17 +12,25 @@ from .library import GROUPS
 
 # For each part of a table: how many places it is smoothed over, and a pseudocount, so that a rare place says little.
 PARTS = {PASSENGERS: ((0, 8), (5, 4)), STEPS: ((0, 2),)}
+KNOWN_WEIGHT = 2
 
 
-def learn_tables(name: str, counts: sparse.csr_array, facts: pd.DataFrame) -> list[np.ndarray]:
-    """Places by scores: a table without each group of tumours, and last the table from them all."""
+def learn_tables(
+    name: str, counts: sparse.csr_array, facts: pd.DataFrame, known: np.ndarray | None
+) -> list[np.ndarray]:
+    """Places by scores: a table without each group of tumours, and last the table from them all.
+
+    Scores that are `known` from other patients join every table, centred on where these tumours' events fall.
+    """
+    usual = counts.sum(axis=0)
+    further = [] if known is None else [KNOWN_WEIGHT * (known - usual @ known / usual.sum()).T]
     label, labels = pd.factorize(facts["label"], sort=True)
     weights = 1 / np.maximum(1, counts.sum(axis=1) / PLENTY[name])
     cells = facts["group"].to_numpy(int) * len(labels) + label, np.arange(len(facts))
     members = sparse.csr_array((weights.astype(np.float32), cells), (GROUPS * len(labels), len(facts)))
     by_group = (members @ counts).toarray().reshape(GROUPS, len(labels), -1)
     return [
-        np.ascontiguousarray(np.vstack([_log_enrichment(kept, *part) for part in PARTS[name]]).T)
+        np.vstack([*(_log_enrichment(kept, *part) for part in PARTS[name]), *further]).T.astype(np.float32, "C")
         for kept in (*(by_group.sum(axis=0) - by_group), by_group.sum(axis=0))
     ]
 

@@ -1,25 +1,22 @@
 """Exomes as other laboratories call them, and partly simulated ones for what only panels have seen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from tumorlens.core.features.counting import proportions
 from tumorlens.core.features.inputs import SPECTRUM
 from tumorlens.core.genome import SUBSTITUTIONS, gene_table
 from tumorlens.core.models.reference.assays import EXOME
 from tumorlens.core.models.reference.events import FIRST_DOUBLET, FIRST_INDEL, Kind, is_mutation, of_kind
 from tumorlens.core.models.reference.tumours import Tumours
 
-from .cohorts import OTHER
 from .lending import lenders
 from .noise import COMMON_GERMLINE, FORMALIN, OXIDATION, RARE_GERMLINE, add_noise, some_counts
 from .panels import PanelHabits
 from .rows import by_event, events_of, with_events, with_facts, with_measures
+from .substitutions import substitution_counts
 
-USUAL_SUBSTITUTIONS = np.array([1.5, 1, 4.5, 0.7, 1.2, 0.5])  # added to a type's counts, which may be few
 # Noise, its chance, and the range of its count. Heavy damage is kept rare, or else a melanoma's C>T would pass for it.
 NOISES = (
     (FORMALIN, 0.06, 5, 120),
@@ -80,29 +77,6 @@ def without_known_sites(tumours: Tumours, marked: np.ndarray, habits: PanelHabit
     return tumours.keep(kept)
 
 
-def with_own_substitutions(grown: Tumours, real: Mapping[str, Tumours], rng: np.random.Generator) -> Tumours:
-    """A type that TCGA lacks may have its own mutagen. So most such exomes take the substitutions of its panels."""
-
-    def six(tumours: Tumours) -> np.ndarray:
-        events = tumours.events
-        snvs = events[events["change"].between(0, FIRST_INDEL - 1) & ~of_kind(events, Kind.PROMOTER)]
-        cells = 6 * snvs["row"].to_numpy() + snvs["change"].to_numpy() // 2
-        return np.bincount(cells, minlength=6 * len(tumours)).reshape(-1, 6)
-
-    panels = pd.concat(pd.DataFrame(six(real[name]), real[name].facts["label"]) for name in ("impact", "met"))
-    pooled = panels.div(np.maximum(panels.sum(axis=1) / 10, 1), axis=0).groupby(level=0).sum()
-    pooled += USUAL_SUBSTITUTIONS
-    labels = grown.facts["label"]
-    redrawn = ~labels.isin([*set(real["tcga"].facts["label"]), OTHER]).to_numpy() & (rng.random(len(grown)) < 0.6)
-    shares = rng.gamma(30 * proportions(pooled).loc[labels].to_numpy()).cumsum(axis=1)
-    events = grown.events
-    change = events["change"].to_numpy(copy=True)
-    at = np.flatnonzero(by_event(grown, redrawn) & (change >= 0) & (change < FIRST_INDEL))
-    own = shares[events["row"].to_numpy()[at]]
-    change[at] = 2 * (rng.random((len(at), 1)) * own[:, -1:] > own).sum(axis=1) + change[at] % 2
-    return replace(grown, events=events.assign(change=change)).having({SPECTRUM: grown.has[SPECTRUM] & ~redrawn})
-
-
 def _thinned(
     tumours: Tumours, sometimes: Callable[[float], np.ndarray], no_indels: np.ndarray, rng: np.random.Generator
 ) -> Tumours:
@@ -134,11 +108,8 @@ def _scattered(tumours: Tumours, share: np.ndarray, rng: np.random.Generator) ->
 
 def _with_own_spectra(tumours: Tumours, own: np.ndarray, rng: np.random.Generator) -> Tumours:
     """TCGA's spectra also count non-coding calls. The marked ones shrink to their coding calls, as a genome gives."""
-    events = tumours.events
-    snvs = events[events["change"].between(0, FIRST_INDEL - 1)]
-    six = np.bincount(6 * snvs["row"].to_numpy() + snvs["change"].to_numpy() // 2, minlength=6 * len(tumours))
     spectrum = tumours.measures["spectrum"].copy()
     matrix = spectrum[own].reshape(-1, 6, 16)
-    share = np.minimum(six.reshape(-1, 6)[own] / np.maximum(matrix.sum(axis=2), 1), 1)
+    share = np.minimum(substitution_counts(tumours)[own] / np.maximum(matrix.sum(axis=2), 1), 1)
     spectrum[own] = rng.binomial(matrix.astype(int), share[:, :, None]).reshape(-1, 96)
     return with_measures(tumours, {"spectrum": spectrum})

@@ -8,16 +8,17 @@ import pandas as pd
 
 from tumorlens.core.cohort import Cohort, empty_mutations
 from tumorlens.core.features.counting import codes, loci
+from tumorlens.core.features.regional_density import window_counts
 from tumorlens.core.genome import gene_table
 from tumorlens.core.models.reference.assays import EXOME, GENOME, PANEL, Assay
 from tumorlens.core.models.reference.mutations import TERT_PROMOTER, Lexicon
 from tumorlens.core.models.reference.tumours import Tumours, observe
 
 from .cohorts import CLASSES, VAGUE, panel_genes
-from .genomes import Densities
+from .densities import Densities, cross_fitted, on_grch37
 from .lexicon import learn_lexicon
 from .panels import PanelHabits
-from .rows import stack, with_facts
+from .rows import stack, with_facts, with_measures
 
 GROUPS = 8  # a training tumour reads tendency tables that were made without its group
 
@@ -29,14 +30,18 @@ class Library:
     lexicon: Lexicon
     densities: Densities
     habits: PanelHabits
-    real: dict[str, Tumours]  # `impact`, the same `typed`, `met`, `tcga`, `outside`, `genomes` and `spectra`
+    # `impact`, the same `typed`, `met`, `tcga`, the same `unannotated`, `outside`, `genomes` and `spectra`
+    real: dict[str, Tumours]
     versions: dict[str, Tumours]  # of `impact` and `tcga`: the real ones, then the same rows again as varied
 
     @classmethod
     def of(cls, cohorts: dict[str, Cohort], data: Path) -> "Library":
         genes, rng = panel_genes(data), np.random.default_rng(0)
         lexicon = learn_lexicon((cohorts[name].mutations for name in ("impact", "met", "external", "tcga")), genes)
-        densities = Densities.of(pd.read_csv(data / "genomes" / "pooled_snv_counts_1mb.hg38.tsv.gz", sep="\t"))
+        genomes = cohorts["genomes"]
+        pooled = on_grch37(pd.read_csv(data / "genomes" / "pooled_snv_counts_1mb.hg38.tsv.gz", sep="\t"))
+        counted = pooled, window_counts(genomes), genomes.column("label")
+        densities = Densities.of(*counted)
 
         def observed(cohort: Cohort, source: str, kind: str | None) -> Tumours:
             tumours = observe(cohort, lexicon, densities.axes, Assay(kind) if kind else None)
@@ -52,9 +57,11 @@ class Library:
 
         kinds = {"impact": PANEL, "met": PANEL, "tcga": EXOME, "genomes": GENOME, "spectra": GENOME}
         real = {name: observed(cohorts[name], name, kind) for name, kind in kinds.items()}
+        real["genomes"] = with_measures(real["genomes"], {"density": cross_fitted(*counted, genomes.column("fold"))})
         real["outside"] = stack([observed(cohorts[name], "outside", None) for name in ("external", "compiled")])
         impact, tcga = cohorts["impact"], cohorts["tcga"]
         real["typed"] = observed(_typed(impact), "impact", PANEL)
+        real["unannotated"] = observed(_unannotated(tcga), "tcga", EXOME)
         recalled = _recalled(tcga, cohorts["recalled"])
         varied = {
             "impact": [impact, _unannotated(impact)],

@@ -22,7 +22,7 @@ FORMALIN = Noise((0, 0, 1, 0, 0, 0), 0.3, (0.1, 0.6))
 OXIDATION = Noise((1, 0, 0, 0, 0, 0), 0.18, (0, 0))
 RARE_GERMLINE = Noise((0.08, 0.10, 0.52, 0.04, 0.21, 0.05), 0.36, (0.4, 0.65))
 COMMON_GERMLINE = Noise((0.08, 0.09, 0.39, 0.05, 0.33, 0.06), 0.5, (0.3, 0.5))
-_CPG = np.isin(np.arange(16), (2, 6, 10, 14))
+AT_CPG = np.isin(np.arange(16), (2, 6, 10, 14))
 
 
 def add_noise(
@@ -47,7 +47,7 @@ def add_noise(
     )
     contexts = np.full((len(noisy), 6, 16), 1 / 16)
     at_cpg = rng.uniform(*noise.at_cpg, (len(noisy), 1))
-    contexts[:, 2] = np.where(_CPG, at_cpg / 4, (1 - at_cpg) / 12)
+    contexts[:, 2] = np.where(AT_CPG, at_cpg / 4, (1 - at_cpg) / 12)
     spectrum = tumours.measures["spectrum"].copy()
     spectrum[noisy] += rng.multinomial(six, contexts).reshape(len(noisy), 96)
     return with_measures(with_events(tumours, added), {"spectrum": spectrum})

@@ -27,7 +27,7 @@ from .vocabulary import learn_vocabulary
 # Each block is scaled to this root total variance.
 BLOCK_WEIGHTS = {
     "listed burden": 1, "listed changes": 1, "panel burden": 1, "panel changes": 1.3, "exome burden": 2.5,
-    "exome changes": 5, "exome spectrum": 6, "genome burden": 2.5, "genome changes": 4, "genome density": 5,
+    "exome changes": 5, "exome spectrum": 6, "genome burden": 2.5, "genome changes": 4, "genome density": 9,
     "genome spectrum": 10, "copy number": 5, "age": 1.5, PASSENGERS: 5, STEPS: 2,
 }  # fmt: skip
 RAREST_SHARE = 2e-4  # of a class that a stratum lacks
@@ -47,7 +47,9 @@ class Settings:
     dropout: float = 0.35
     token_dropout: float = 0.08
     number_dropout: Mapping[str, float] = field(default_factory=lambda: {"copy number": 0.25})
-    noise: Mapping[str, float] = field(default_factory=lambda: {"genome spectrum": 0.22, "exome spectrum": 0.17})
+    noise: Mapping[str, float] = field(
+        default_factory=lambda: {"genome spectrum": 0.22, "exome spectrum": 0.17, "exome changes": 0.4}
+    )
     tables_hidden: float = 0.25
     smoothing: float = 0.004
     eps: float = 1e-5
@@ -83,7 +85,8 @@ def prepare(library: Library, views: Sequence[View], held_out: int | None, batch
     for name in TABLED:
         facts = tcga.facts.iloc[blocks[name].rows]
         kept = np.flatnonzero(facts["fold"] != held_out)
-        *tables[name], learnt[f"{name} table"] = learn_tables(name, blocks[name].values[kept], facts.iloc[kept])
+        known = library.densities.by_gene() if name == PASSENGERS else None
+        *tables[name], learnt[f"{name} table"] = learn_tables(name, blocks[name].values[kept], facts.iloc[kept], known)
     offsets = prior_offsets(pd.concat(view.facts[view.facts["fold"] != held_out] for view in views))
     scales, batches, rng = {}, [], np.random.default_rng(0)
     for view in views:

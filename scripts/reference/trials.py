@@ -34,7 +34,7 @@ def trials(library: Library, fold: int) -> Iterator[tuple[str, Tumours]]:
     real = {name: take(x, np.flatnonzero(x.facts["fold"] == fold)) for name, x in library.real.items() if name != "met"}
     rng = np.random.default_rng(fold)
     yield from _panels(real["impact"], real["typed"], library, rng)
-    yield from _exomes(real["tcga"], real["outside"])
+    yield from _exomes(real["tcga"], real["unannotated"], real["outside"])
     yield "Outside: genomes", take(real["outside"], np.flatnonzero(real["outside"].on(GENOME)))
     yield "PCAWG: mutations", showing(real["genomes"], MAF)
     yield "PCAWG: mutations, MS96", showing(real["genomes"], (*MAF, SPECTRUM))
@@ -75,12 +75,14 @@ def _panels(
     yield "MSK: report, sex, segments, site", showing(impact, (*REPORT, COPY_NUMBER, SITE))
 
 
-def _exomes(tcga: Tumours, outside: Tumours) -> Iterator[tuple[str, Tumours]]:
+def _exomes(tcga: Tumours, unannotated: Tumours, outside: Tumours) -> Iterator[tuple[str, Tumours]]:
+    yield "TCGA: VCF without variant classes", showing(unannotated, MAF)
     yield "TCGA: MAF", showing(tcga, MAF)
     yield "TCGA: MAF, sex, age", showing(tcga, (*MAF, SEX, AGE))
     yield "TCGA: MAF, MS96", showing(tcga, (*MAF, SPECTRUM))
     yield "TCGA: MAF, fusions", showing(tcga, (*MAF, FUSIONS))
     yield "TCGA: MAF, segments", showing(tcga, (*MAF, COPY_NUMBER))
+    yield "TCGA: MAF, MS96, segments", showing(tcga, (*MAF, COPY_NUMBER, SPECTRUM))
     yield "TCGA: MAF, MS96, segments, sex, age", showing(tcga, (*MAF, COPY_NUMBER, SPECTRUM, SEX, AGE))
     yield "TCGA: segments", showing(tcga, (COPY_NUMBER,))
     yield "Outside: exomes", take(outside, np.flatnonzero(~outside.on(GENOME)))

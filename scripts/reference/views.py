@@ -14,12 +14,13 @@ from tumorlens.core.models.reference.tumours import FEW_GENES, FUSIONS, GENE_COP
 
 from .cohorts import CLASSES as LABELS
 from .cohorts import FOLDS, OVERSAMPLED, WITHOUT_INDELS
-from .exomes import panels_as_exomes, vary_exomes, with_own_substitutions
+from .exomes import panels_as_exomes, vary_exomes
 from .genomes import simulated_genomes, vary_genomes
 from .lending import lend_facts, lend_segments
 from .library import Library
 from .panels import as_panels, guess_classes
 from .rows import by_event, stack, take, with_facts
+from .substitutions import with_genome_substitutions, with_own_substitutions
 
 # How often each input is shown, where a tumour has it.
 SHOWN = {
@@ -69,21 +70,26 @@ def _panels(library: Library, rng: np.random.Generator) -> Tumours:
 
 def _exomes(library: Library, rng: np.random.Generator) -> Tumours:
     tcga = library.real["tcga"]
-    panels = stack([_draw(library, "impact", 0.45, rng, balance=0.7), _draw(library, "met", 0.12, rng, balance=0.5)])
+    panels = stack([_draw(library, "impact", 0.9, rng, balance=0.7), _draw(library, "met", 0.24, rng, balance=0.5)])
     grown = panels_as_exomes(guess_classes(panels, library.habits, rng), tcga, library.habits.genes, rng)
     grown = with_own_substitutions(grown, library.real, rng)
-    outside = stack([_draw(library, "outside", 1.3, rng), _draw(library, "genomes", 1, rng)])
+    outside = stack([_draw(library, "outside", 1.3, rng), _draw(library, "genomes", 2, rng)])
     outside = outside.keep(~of_kind(outside.events, Kind.PROMOTER)).having({SPECTRUM: False})
     others = lend_segments(stack([grown, outside]).having({FEW_GENES: False}), tcga, rng)
     tumours = with_facts(stack([_draw(library, "tcga", 2.4, rng), others]), assay=EXOME)
     size, facts = len(tumours), tumours.facts
     varied = rng.random(size) < 0.58
     no_indels = varied & (rng.random(size) < np.where(tumours.has[CLASSES], 0.12, 0.6))
+    is_grown = facts["source"].isin(["impact", "met"]).to_numpy()
+    redrawn = varied & (is_grown | (facts["source"] == "tcga").to_numpy()) & (rng.random(size) < 0.5)
+    tumours = with_genome_substitutions(tumours, redrawn, library.real, rng)
     tumours = _withhold(vary_exomes(tumours, varied, no_indels, library.habits, rng), library, SHOWN[EXOME], rng)
     called = tumours.has[MUTATIONS].to_numpy()
     no_indels |= facts["study"].isin(WITHOUT_INDELS).to_numpy()
     elsewhere = called & (varied | (facts["source"] == "outside"))
     strata = np.select([elsewhere & no_indels, elsewhere], ["varied exome without indels", "varied exome"], EXOME)
+    # Some types come only as grown exomes. In one stratum with real ones, looking real would speak against them.
+    strata = strata + np.where(is_grown, ", grown", "")
     # The more an exome has to go on, the less it needs a clinic's prior.
     tilt = elsewhere * np.select([tumours.has[COPY_NUMBER], tumours.has[SPECTRUM]], [0, 0.4], 1)
     return with_facts(tumours, stratum=strata, tilt=tilt)
@@ -91,7 +97,8 @@ def _exomes(library: Library, rng: np.random.Generator) -> Tumours:
 
 def _genomes(library: Library, rng: np.random.Generator) -> Tumours:
     spectra, outside = library.real["spectra"], library.real["outside"]
-    real = stack([library.real["genomes"], take(outside, np.flatnonzero(outside.on(GENOME)))])
+    # The few outside genomes are the only real ones of pancreas and prostate, so they count more.
+    real = stack([library.real["genomes"], take(outside, np.flatnonzero(outside.on(GENOME)).repeat(3))])
     drivers = stack([_draw(library, "tcga", 0.4, rng, 0.5), _draw(library, "impact", 0.4, rng, 0.5), real])
     drivers = drivers.keep(library.lexicon.cancer_genes[drivers.events["gene"]])
     genomes = spectra.facts["label"].value_counts().reindex(LABELS, fill_value=0)
