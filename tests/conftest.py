@@ -51,3 +51,8 @@ def open_page():
         return app.switch_page(f"pages/{name}.py").run()
 
     return open_
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a test's name. A gzip holds the time, so two workers would collect different tests."""
+    return argname if isinstance(val, bytes) else None
