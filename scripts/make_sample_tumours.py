@@ -14,6 +14,7 @@ from tumorlens.core.runtime.paths import SAMPLE_DATA
 from .make_sample_cohort import BANNER, EXONS, RECIPES, Recipe, mutations, segments, spectrum
 
 FOLDER = SAMPLE_DATA / "tumours"
+IN_TCGA = sorted([*CANCER_TYPES][:32])
 BATCH = [("GBM", ""), ("BRCA", "Luminal"), ("LUAD", ""), ("COADREAD", "CIN"), ("SKCM", ""), ("LUSC", "")]
 
 
@@ -26,12 +27,12 @@ def typical(kind: tuple[str, str]) -> Recipe:
 
 def calls(kind: tuple[str, str], shares: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
     """Passengers favour the genes that they do in real tumours of the type, as the reference model has them."""
-    table = shipped().network.arrays[f"{PASSENGERS} table"]  # TCGA's types in order, by gene and then by neighbourhood
-    in_tcga = sorted([*CANCER_TYPES][: table.shape[1] // 2])
-    enrichment = table[:, len(in_tcga) + in_tcga.index(kind[0])].astype(float)
+    table = shipped().network.arrays[f"{PASSENGERS} table"]  # it starts with `IN_TCGA` by gene, then by neighbourhood
+    enrichment = table[:, len(IN_TCGA) + IN_TCGA.index(kind[0])].astype(float)
     sizes = ((EXONS["end"] - EXONS["start"]) * ~EXONS["gene"].isin(driver_genes())).to_numpy()
     weights = sizes * np.exp(enrichment[EXONS["gene"].cat.codes])
     found = mutations(typical(kind), weights / weights.sum(), shares, random)
+    found.loc[found["Hugo_Symbol"] == "APC", "Variant_Classification"] = "Nonsense_Mutation"  # its drivers all truncate
     return found.astype({"Chromosome": EXONS["chrom"].dtype}).sort_values(["Chromosome", "Start_Position"])
 
 

@@ -16,7 +16,7 @@ KNOWN_WEIGHT = 2
 
 
 def learn_tables(
-    name: str, counts: sparse.csr_array, facts: pd.DataFrame, known: np.ndarray | None
+    name: str, counts: sparse.csr_array, facts: pd.DataFrame, known: np.ndarray | None = None
 ) -> list[np.ndarray]:
     """Places by scores: a table without each group of tumours, and last the table from them all.
 
