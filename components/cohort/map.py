@@ -86,7 +86,6 @@ def show_map(workbench: Workbench, points: pd.DataFrame, colouring: pd.Series, p
 
     chosen, group = workspace().sample, samples.index[samples.index.isin(st.session_state.get(lasso, ()))]
     shapes = st.session_state.get("cohort map shapes", False)
-    show_points(sample_map(points, colouring, chosen, placed, group=group, shapes=shapes), key, on_select=remember)
     table = samples.join(points.astype(float), how="inner")
     if colouring.name != "label":
         table = table.join(colouring.rename(f"{colouring.name} (colour)") if colouring.name in table else colouring)
@@ -98,6 +97,8 @@ def show_map(workbench: Workbench, points: pd.DataFrame, colouring: pd.Series, p
         if chosen in samples.index or chosen in placed.index:
             page = "pages/errors.py" if chosen in samples.index else "pages/predict.py"
             st.page_link(page, label=f"Open the card of {literal(chosen)}", icon=":material/badge:")
+    # After the buttons, or a tab's search for its first control would walk through every point.
+    show_points(sample_map(points, colouring, chosen, placed, group=group, shapes=shapes), key, on_select=remember)
     if chosen in samples.index and chosen not in points.index:
         st.info(f"{literal(chosen)} lacks an input of this map. Choose a feature set that needs less.")
     if group.empty:

@@ -86,7 +86,8 @@ def show_table(table: pd.DataFrame, name: str, **options: Any) -> Any:
 
 def show_figure(figure: go.Figure, key: str, **options: Any) -> Any:
     """Show a figure whose camera button saves SVG. Options and result are `st.plotly_chart`'s."""
-    return st.plotly_chart(figure, key=key, config=svg_export(key), **options)
+    # WebGL's default of four dots to a pixel takes twice as long on a machine without a graphics card.
+    return st.plotly_chart(figure, key=key, config=svg_export(key) | {"plotGlPixelRatio": 1}, **options)
 
 
 def show_tabs(key: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
