@@ -76,7 +76,7 @@ def fit_landmark_ridge(rows: TrainingRows, seed: int, most_linear: int | None = 
         return fit.scorer.followed_by(*fit_mixing(scores[best], rows.classes))
     part = rows.folds(len(rows) // SPARED_ROWS, seed)
     spared, least_error = np.flatnonzero(part == 0), np.inf
-    members = indicators * (part != 0)[:, None]
+    members = indicators * (part != 0)[:, None]  # the spared rows choose no feature either
     between = ((members.T @ rows.values) ** 2 / members.sum(axis=0).clip(min=1)[:, None]).sum(axis=0)
     columns = np.sort(np.argsort(-between, kind="stable")[:most_linear])
     for tried in solve_landmark_ridge(rows, find_landmarks(rows, part != 0, seed), RIDGES, columns):

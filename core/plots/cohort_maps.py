@@ -70,7 +70,7 @@ def sample_map(
     Samples outside a `group` are pale. With `shapes`, even a large cohort is drawn as vectors.
     """
     # Plain dicts are checked once, by the figure, where Plotly's own traces would be checked twice.
-    kind = partial(dict, type="scatter" if shapes or len(points) <= MOST_SHAPES else "scattergl")
+    kind = partial(dict[str, Any], type="scatter" if shapes or len(points) <= MOST_SHAPES else "scattergl")
     size = 5 if len(points) > MANY_POINTS else 7
     values, names = points.to_numpy(np.float32), np.array([plain(name) for name in points.index.tolist()], object)
     in_group = points.index.isin(group)
