@@ -12,7 +12,7 @@ from tumorlens.core.genome import chromosome_codes, gene_table, lift, locus
 from .cohorts import pcawg_code
 
 SHARED_AXES = 16
-UNPOOLED = ["LAML", "MBL", "MPN", "OS", "PAST"]  # no pool is published, but their genomes are open: an axis each
+UNPOOLED = ["LAML", "MBL", "MPN", "OS", "PAST"]  # the pools lack them, but their genomes are open: an axis each
 TISSUE_SPREAD = 0.15  # how far a tissue's density typically lies from the common one
 IN_WINDOWS = 0.88  # the share of a genome's calls that fall in the windows that are read
 # Types without a pooled density take one of these: tissues that are near in development.
