@@ -124,12 +124,7 @@ def component_pairs(cohort_map: CohortMap, colouring: pd.Series) -> go.Figure:
         )
         for rows, hover, style in _coloured(colouring.reindex(points.index), 3 if len(points) > 500 else 4, len(down))
     ]
-    ticks = {
-        "tickvals": _listed(np.arange(count - 1) + 0.5),
-        "range": [0, count - 1],
-        "showgrid": False,
-        "zeroline": False,
-    }
+    ticks = {"tickvals": _listed(np.arange(count - 1) + 0.5), "range": [0, count - 1]}
     frames = [
         {"type": "rect", "x0": left, "x1": left + 1, "y0": low, "y1": low + 1, "line": {"color": GREY, "width": 0.5}}
         for left, low in zip(across.tolist(), (count - 1 - down).tolist(), strict=True)

@@ -15,7 +15,7 @@ from .lending import lenders
 from .noise import COMMON_GERMLINE, FORMALIN, OXIDATION, RARE_GERMLINE, add_noise, some_counts
 from .panels import PanelHabits
 from .rows import by_event, events_of, with_events, with_facts, with_measures
-from .substitutions import substitution_counts
+from .substitutions import coding_counts
 
 # Noise, its chance, and the range of its count. Heavy damage is kept rare, or else a melanoma's C>T would pass for it.
 NOISES = (
@@ -110,6 +110,6 @@ def _with_own_spectra(tumours: Tumours, own: np.ndarray, rng: np.random.Generato
     """TCGA's spectra also count non-coding calls. The marked ones shrink to their coding calls, as a genome gives."""
     spectrum = tumours.measures["spectrum"].copy()
     matrix = spectrum[own].reshape(-1, 6, 16)
-    share = np.minimum(substitution_counts(tumours)[own] / np.maximum(matrix.sum(axis=2), 1), 1)
+    share = np.minimum(coding_counts(tumours)[own] / np.maximum(matrix.sum(axis=2), 1), 1)
     spectrum[own] = rng.binomial(matrix.astype(int), share[:, :, None]).reshape(-1, 96)
     return with_measures(tumours, {"spectrum": spectrum})

@@ -22,7 +22,7 @@ USUAL_SUBSTITUTIONS = np.array([1.5, 1, 4.5, 0.7, 1.2, 0.5])  # added to a type'
 LEAST_GENOMES_OF_A_TYPE = 15
 
 
-def substitution_counts(tumours: Tumours) -> np.ndarray:
+def coding_counts(tumours: Tumours) -> np.ndarray:
     """Tumours by the six substitutions: their coding calls."""
     snvs = tumours.events[_is_coding_snv(tumours.events)]
     cells = 6 * snvs["row"].to_numpy() + snvs["change"].to_numpy() // 2
@@ -31,7 +31,7 @@ def substitution_counts(tumours: Tumours) -> np.ndarray:
 
 def with_own_substitutions(grown: Tumours, real: Mapping[str, Tumours], rng: np.random.Generator) -> Tumours:
     """A type that TCGA lacks may have its own mutagen. So most such exomes take the substitutions of its panels."""
-    panels = pd.concat(pd.DataFrame(substitution_counts(real[x]), real[x].facts["label"]) for x in ("impact", "met"))
+    panels = pd.concat(pd.DataFrame(coding_counts(real[x]), real[x].facts["label"]) for x in ("impact", "met"))
     pooled = panels.div(np.maximum(panels.sum(axis=1) / 10, 1), axis=0).groupby(level=0).sum() + USUAL_SUBSTITUTIONS
     labels = grown.facts["label"]
     redrawn = ~labels.isin([*set(real["tcga"].facts["label"]), OTHER]).to_numpy() & (rng.random(len(grown)) < 0.6)
@@ -49,7 +49,7 @@ def with_genome_substitutions(
     genomes = spectra.facts["label"].value_counts().drop(OTHER)
     marked = marked & (tumours.facts["label"].map(genomes) >= LEAST_GENOMES_OF_A_TYPE).to_numpy()
     coding = (spectra.measures["spectrum"].reshape(-1, 6, 16) * _coding_shares(real["genomes"])).sum(axis=2)
-    burden = np.maximum(substitution_counts(tumours).sum(axis=1), 1)
+    burden = np.maximum(coding_counts(tumours).sum(axis=1), 1)
     choices = lenders(tumours.facts, spectra.facts, rng, choices=3)
     nearest = np.abs(np.log((coding.sum(axis=1)[choices] + 1) / (burden[:, None] + 1))).argmin(axis=1)
     lent = coding[choices[np.arange(len(tumours)), nearest]]
@@ -73,7 +73,7 @@ def _redrawn(tumours: Tumours, marked: np.ndarray, mixes: np.ndarray, rng: np.ra
 
 def _coding_shares(genomes: Tumours) -> np.ndarray:
     """Substitutions by contexts: the share of a genome's calls that is coding. Exons are rich in CpG."""
-    coding, spectra = substitution_counts(genomes), genomes.measures["spectrum"].reshape(-1, 6, 16)
+    coding, spectra = coding_counts(genomes), genomes.measures["spectrum"].reshape(-1, 6, 16)
     shares = (coding.sum(axis=0) / spectra.sum(axis=(0, 2)))[:, None].repeat(16, axis=1)
     at = SUBSTITUTIONS.index("C>T")
     counts = spectra[:, at] @ np.c_[AT_CPG, ~AT_CPG]

@@ -6,7 +6,7 @@ import pytest
 
 from scripts.reference.densities import SHARED_AXES, UNPOOLED, Densities, cross_fitted
 from scripts.reference.rows import with_facts
-from scripts.reference.substitutions import substitution_counts, with_genome_substitutions
+from scripts.reference.substitutions import coding_counts, with_genome_substitutions
 from tumorlens.core import load_cohort
 from tumorlens.core.features.regional_density import windows
 from tumorlens.core.genome import gene_table
@@ -55,7 +55,7 @@ def test_marked_exomes_take_their_types_substitutions_and_keep_their_drivers():
     }
     marked = np.arange(len(exomes)) == 2
     redrawn = with_genome_substitutions(exomes, marked, real, np.random.default_rng(0))
-    before, after = substitution_counts(exomes), substitution_counts(redrawn)
+    before, after = coding_counts(exomes), coding_counts(redrawn)
     assert (after[~marked] == before[~marked]).all()
     assert before[2, 5] < 0.2 * before[2].sum() and after[2, 5] > 0.9 * before[2].sum()
     drivers = [x.events[gene_table()["driver"].to_numpy()[x.events["gene"]]] for x in (exomes, redrawn)]
